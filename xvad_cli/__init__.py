@@ -1,0 +1,1 @@
+"""The `xvad` command. Commands import their work when they run, so `--help` is instant."""

@@ -1,0 +1,3 @@
+from xvad_cli.main import main
+
+main(prog_name="xvad")

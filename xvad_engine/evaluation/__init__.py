@@ -1,0 +1,1 @@
+"""Scores against ground truth (§5.2). Nothing here is imported by fitting or scoring."""

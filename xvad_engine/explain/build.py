@@ -1,0 +1,76 @@
+"""From a scored sample to its explanation."""
+
+import numpy as np
+
+from xvad_engine.events import Event, Sample
+from xvad_engine.explain.records import MEANINGS, Alarm, Deviation, Explanation, NearestNormal
+from xvad_engine.explain.sentence import NO_MOTION, sentence
+from xvad_engine.features.settings import CELLS, Box, Settings
+from xvad_engine.reference.model import Model, standardise
+from xvad_engine.reference.neighbours import search
+from xvad_engine.scoring import score_pairs
+
+DEPARTURES = 2  # §4.4
+
+
+def explain(model: Model, sample: Sample) -> Explanation:
+    scored = score_pairs(model, sample.descriptors[None], sample.valid[None])
+    percentiles = scored.percentiles[0]
+    top_cells = tuple(cell for cell in scored.top_cells[0].tolist() if percentiles[cell] > 0)
+
+    deviations: tuple[Deviation, ...] = ()
+    nearest = None
+    if top_cells:
+        cell = top_cells[0]
+        values, valid = sample.descriptors[cell], sample.valid[cell]
+        z = standardise(values, valid, model.median[cell], model.scale[cell])
+        deviations = tuple(
+            Deviation(
+                name, _short(values[j]) if valid[j] else None, _short(model.median[cell, j]), _short(z[j])
+            )
+            for j, name in enumerate(MEANINGS)
+        )
+        _, distance, row = search(z[None], model.memories[cell].vectors)
+        segment, moment = model.origin(cell, row[0])
+        nearest = NearestNormal(segment.name, segment.sha256, moment.frame, moment.time, _short(distance[0]))
+    departures = sorted((d for d in deviations if d.z), key=lambda d: -abs(d.z))[:DEPARTURES]
+
+    return Explanation(
+        frame=sample.moment.frame,
+        time=sample.moment.time,
+        score=float(scored.scores[0]),
+        threshold=model.threshold,
+        sentence=sentence(top_cells[0], departures) if top_cells else NO_MOTION,
+        picture=(model.settings.width, model.settings.height),
+        grid=_box(model.settings, {0, CELLS - 1}),
+        percentiles=tuple(percentiles.round(6).tolist()),
+        top_cells=top_cells,
+        descriptors=deviations,
+        departures=tuple(d.name for d in departures),
+        nearest_normal=nearest,
+    )
+
+
+def explain_event(model: Model, event: Event) -> Alarm:
+    start, end, peak = event.start, event.end, event.peak.moment
+    return Alarm(
+        start_frame=start.frame,
+        end_frame=end.frame,
+        peak_frame=peak.frame,
+        start_time=start.time,
+        end_time=end.time,
+        peak_time=peak.time,
+        score=event.score,
+        box=_box(model.settings, event.cells),
+        explanation=explain(model, event.peak),
+    )
+
+
+def _box(settings: Settings, cells: set[int]) -> Box:
+    left, top, right, bottom = np.array([settings.cell_box(cell) for cell in cells]).round(6).T.tolist()
+    return min(left), min(top), max(right), max(bottom)
+
+
+def _short(value: float) -> float:
+    """To single precision's seven digits, so JSON carries no noise."""
+    return float(f"{value:.7g}")

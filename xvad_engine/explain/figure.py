@@ -1,0 +1,76 @@
+"""The paper's four panels as HTML and SVG, with no script and no inline style. `static/` styles them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from xvad_engine.explain.records import Alarm, Explanation
+from xvad_engine.features.settings import GRID
+from xvad_engine.trace import Trace
+
+STATIC = Path(__file__).parent / "static"
+# Samples of the inferno colour map: its lightness rises steadily, so it reads with any colour vision.
+HEAT = np.array([(66, 10, 104), (147, 38, 103), (221, 81, 58), (252, 165, 10), (246, 215, 70)])
+
+
+def clock(seconds: float) -> str:
+    """0:07.3, or 1:02:07.3 past the hour."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"
+
+
+def _heat(percentile: float) -> str:
+    stops = np.linspace(0, 1, len(HEAT))
+    return "#" + "".join(f"{round(np.interp(percentile, stops, channel)):02x}" for channel in HEAT.T)
+
+
+templates = Environment(
+    loader=PackageLoader("xvad_engine"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters |= {"clock": clock, "heat": _heat}
+
+
+@dataclass(frozen=True)
+class Figure:
+    explanation: Explanation
+    frame_url: str | None  # None draws the cells on a blank, and says that the footage is missing
+    nearest_url: str | None = None
+
+    def cell(self, cell: int) -> tuple[float, float, float, float]:
+        """x, y, width and height, in pixels of the working size."""
+        width = self.explanation.grid[2] * self.explanation.picture[0] / GRID
+        height = self.explanation.grid[3] * self.explanation.picture[1] / GRID
+        row, column = divmod(cell, GRID)
+        return round(column * width, 2), round(row * height, 2), round(width, 2), round(height, 2)
+
+    def thumbnail(self) -> Markup:
+        return _macro("thumbnail", self)
+
+    def frame_panel(self) -> Markup:
+        return _macro("frame_panel", self)
+
+    def bars_panel(self) -> Markup:
+        return _macro("bars_panel", self.explanation)
+
+    def nearest_panel(self) -> Markup:
+        return _macro("nearest_panel", self)
+
+
+def trace_panel(trace: Trace, outline: np.ndarray, alarm: Alarm | None) -> Markup:
+    """The trace through the frames of `outline`, with one alarm marked."""
+    duration = float(trace.timeline["time"][-1]) or 1.0
+    xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline])
+    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
+    return _macro("trace_panel", points, duration, trace.threshold, alarm)
+
+
+def _macro(name: str, *args: object) -> Markup:
+    return getattr(templates.get_template("panels.html").module, name)(*args)

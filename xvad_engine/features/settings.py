@@ -1,0 +1,75 @@
+"""Everything that shapes features. Equal settings and equal footage give equal features."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xvad_engine.errors import InputError
+from xvad_engine.options import FLOW_REVISIONS, MAX_WIDTH, settle_flow
+from xvad_engine.video.footage import MIN_SIDE
+
+GRID = 8  # §3
+CELLS = GRID * GRID
+DESCRIPTORS = 13
+ACTIVITY_FLOOR = 0.3  # Equation 5, in pixels per pair
+ASPECT_TOLERANCE = 0.02  # admits 1920×1088 for 1920×1080, and sizes rounded to even numbers
+
+Size = tuple[int, int]
+Box = tuple[float, float, float, float]  # left, top, right, bottom, in fractions of the picture
+
+
+def same_shape(a: Size, b: Size) -> bool:
+    return math.isclose(a[0] / a[1], b[0] / b[1], rel_tol=ASPECT_TOLERANCE)
+
+
+@dataclass(frozen=True)
+class Settings:
+    width: int  # of the whole picture, once scaled
+    height: int
+    flow: str
+    flow_revision: int
+    # Equation 5 for each cell, in diagonals a second, with 0 where the floor decides. Empty: 0 throughout.
+    activity: tuple[float, ...] = ()
+
+    @property
+    def analysed(self) -> Size:
+        """Algorithm A1 crops the right and bottom edges to a multiple of the grid."""
+        return self.width // GRID * GRID, self.height // GRID * GRID
+
+    @property
+    def diagonal(self) -> float:
+        return math.hypot(*self.analysed)
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+
+    def cell_box(self, cell: int) -> Box:
+        row, column = divmod(cell, GRID)
+        across, down = self.analysed[0] / GRID / self.width, self.analysed[1] / GRID / self.height
+        return column * across, row * down, (column + 1) * across, (row + 1) * down
+
+    def check_shape(self, name: str, size: Size) -> None:
+        if not same_shape(size, (self.width, self.height)):
+            raise InputError(
+                name,
+                f"its aspect ratio ({size[0]}×{size[1]}) is not the scene's ({self.width}×{self.height})",
+                "Use uncropped footage from the same camera, or give it a scene of its own",
+            )
+
+
+def choose_settings(sizes: Sequence[Size], flow: str = "auto", max_width: int = MAX_WIDTH) -> Settings:
+    """Work at the smallest size of the commonest shape, so that no training video is enlarged."""
+    commonest = max(sorted(sizes, reverse=True), key=lambda a: sum(same_shape(a, b) for b in sizes))
+    width, height = min(size for size in sizes if same_shape(size, commonest))
+    if width > max_width:
+        width, height = max_width, round(height * max_width / width)
+    if min(width, height) < MIN_SIDE:
+        raise InputError(
+            f"Width {max_width}",
+            f"the picture would be only {width}×{height} pixels",
+            f"Allow a width that leaves at least {MIN_SIDE} each way",
+        )
+    flow = settle_flow(flow)
+    return Settings(width, height, flow, FLOW_REVISIONS[flow])

@@ -1,0 +1,1 @@
+"""Features of normal footage to a model of normal: Algorithm A3."""

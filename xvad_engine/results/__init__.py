@@ -1,0 +1,1 @@
+"""The folder that `xvad score` writes and `xvad evaluate` reads."""

@@ -1,0 +1,110 @@
+"""The report to open in a browser: `report.html`, and a page and pictures for each video in `report/`."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from xvad_engine.api import Result
+from xvad_engine.errors import InputError
+from xvad_engine.explain.figure import STATIC, Figure, templates, trace_panel
+from xvad_engine.files import replacing
+from xvad_engine.reference.model import Model, Segment
+from xvad_engine.results.folder import ResultFolder
+from xvad_engine.video.encode import jpeg
+from xvad_engine.video.find import one_video
+from xvad_engine.video.footage import Footage, Moment
+
+TRACE_POINTS = 600
+
+
+class Report:
+    def __init__(self, folder: ResultFolder, model: Model) -> None:
+        self._folder, self._model = folder, model
+        self._pages = folder.path / "report"
+        self._training: dict[Segment, Footage | None] = {}
+        self.index = folder.path / "report.html"
+
+    def discard(self, stem: str) -> None:
+        """Remove what an earlier run showed for a video of this name."""
+        (self._pages / f"{stem}.html").unlink(missing_ok=True)
+        shutil.rmtree(self._pages / f"{stem}.frames", ignore_errors=True)
+
+    def add(self, stem: str, footage: Footage, result: Result) -> None:
+        peaks = self._stills(
+            stem, "frame", footage, [result.trace.moment(a.peak_frame) for a in result.events]
+        )
+
+        wanted: dict[Segment, list[Moment]] = defaultdict(list)
+        for alarm in result.events:
+            if nearest := alarm.explanation.nearest_normal:
+                segment, moment = self._model.locate(nearest.sha256, nearest.frame)
+                wanted[segment].append(moment)
+        normal = {}
+        for segment, moments in wanted.items():
+            if source := self._training_footage(segment):
+                stills = self._stills(stem, f"normal-{segment.sha256[:12]}", source, moments)
+                normal |= {(segment.sha256, frame): url for frame, url in stills.items()}
+
+        outline = result.trace.outline(TRACE_POINTS)
+        alarms = []
+        for alarm in sorted(result.events, key=lambda a: a.rank):
+            nearest = alarm.explanation.nearest_normal
+            nearest_url = normal.get((nearest.sha256, nearest.frame)) if nearest else None
+            figure = Figure(alarm.explanation, peaks.get(alarm.peak_frame), nearest_url)
+            alarms.append((alarm, figure, trace_panel(result.trace, outline, alarm)))
+        plain_trace = trace_panel(result.trace, outline, None)
+        _render(
+            self._pages / f"{stem}.html",
+            "report_video.html",
+            stem=stem,
+            alarms=alarms,
+            plain_trace=plain_trace,
+        )
+
+    def write_index(self) -> None:
+        pages = {stem: self._link(f"{stem}.html") for stem in self._folder.videos}
+        rows = [
+            (a.video, a, Figure(a.explanation, self._link(_still_name(a.video, "frame", a.peak_frame))))
+            for a in self._folder.alarms
+        ]
+        _render(self.index, "report_index.html", videos=pages, rows=rows)
+
+    def _link(self, name: str) -> str | None:
+        return quote(f"report/{name}") if (self._pages / name).exists() else None
+
+    def _stills(self, stem: str, kind: str, footage: Footage, moments: Iterable[Moment]) -> dict[int, str]:
+        urls = {}
+        for frame in footage.frames_at(moments):
+            name = _still_name(stem, kind, frame.moment.frame)
+            with replacing(self._pages / name) as scratch:
+                scratch.write_bytes(jpeg(frame))
+            urls[frame.moment.frame] = quote(name)
+        return urls
+
+    def _training_footage(self, segment: Segment) -> Footage | None:
+        """The footage, if it is still where the fit found it and unchanged."""
+        if segment not in self._training:
+            self._training[segment] = None
+            if segment.path and (Path(segment.path).is_file() or Path(segment.path).is_dir()):
+                try:
+                    footage = one_video(segment.path, segment.fps)
+                    self._training[segment] = footage if footage.digest() == segment.sha256 else None
+                except InputError:
+                    pass
+        return self._training[segment]
+
+
+def _still_name(stem: str, kind: str, frame: int) -> str:
+    return f"{stem}.frames/{kind}-{frame}.jpg"
+
+
+def _render(path: Path, template: str, **context: object) -> None:
+    css = Markup(
+        "".join((STATIC / "figure" / name).read_text("utf-8") for name in ("theme.css", "panels.css"))
+    )
+    with replacing(path) as scratch:
+        scratch.write_text(templates.get_template(template).render(css=css, **context), "utf-8")

@@ -1,0 +1,59 @@
+"""A video's score, frame by frame."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+
+from xvad_engine.archive import read_archive, write_archive
+from xvad_engine.video.footage import Moment
+
+SCORE_DECIMALS = 8  # scores are rounded to what a CSV holds, so one read back alarms exactly when it did here
+
+
+@dataclass(frozen=True)
+class Trace:
+    timeline: np.ndarray  # a moment for every frame
+    scores: np.ndarray  # a frame that wasn't analysed repeats the last score, 0 at the start
+    threshold: float
+
+    @classmethod
+    def join(cls, parts: Sequence["Trace"]) -> "Trace":
+        timeline, scores = (
+            np.concatenate([p.timeline for p in parts]),
+            np.concatenate([p.scores for p in parts]),
+        )
+        return cls(timeline, scores, parts[0].threshold)
+
+    @property
+    def alarms(self) -> np.ndarray:
+        return self.scores >= self.threshold
+
+    def moment(self, frame: int) -> Moment:
+        return Moment(*self.timeline[frame].item())
+
+    def csv(self) -> Iterator[str]:
+        """The scores file, a few thousand rows at a time. The first frame has no score, and no row."""
+        yield "frame,time,score,alarm\n"
+        columns = self.timeline["frame"], self.timeline["time"], self.scores, self.alarms
+        for start in range(1, len(self.scores), 4096):
+            rows = zip(*(column[start : start + 4096].tolist() for column in columns), strict=True)
+            yield "".join(f"{f},{t:.6f},{s:.{SCORE_DECIMALS}f},{a:d}\n" for f, t, s, a in rows)
+
+    def outline(self, points: int) -> np.ndarray:
+        """At most about `points` scored frames to draw: each stretch's lowest and highest, so no peak is lost."""
+        frames = np.arange(1, len(self.scores))
+        if len(frames) <= points:
+            return frames
+        stretches = np.array_split(frames, points // 2)
+        extremes = [s[pick(self.scores[s])] for s in stretches for pick in (np.argmin, np.argmax)]
+        return np.unique([frames[0], *extremes, frames[-1]])
+
+    def write(self, file: IO[bytes]) -> None:
+        write_archive(file, "trace", {"timeline": self.timeline, "scores": self.scores}, self.threshold)
+
+    @classmethod
+    def read(cls, file: IO[bytes]) -> "Trace":
+        arrays, threshold = read_archive(file, "trace")
+        return cls(arrays["timeline"], arrays["scores"], threshold)

@@ -1,0 +1,1 @@
+"""Footage as numbered, timestamped frames."""
