@@ -49,8 +49,8 @@ def fit(
         model, settings = reference.model, reference.model.settings
         click.echo(
             f"{printable(str(output))}: {model.method} method, {settings.flow} flow, "
-            f"{settings.width}×{settings.height}; {len(model.segments)} videos, {len(model.moments):,} frames; "
-            f"{len(model.memories)} of {CELLS} cells can score."
+            f"{settings.width}×{settings.height}; {len(model.segments)} videos, "
+            f"{len(model.moments):,} frames; {len(model.memories)} of {CELLS} cells can score."
         )
 
 

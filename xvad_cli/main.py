@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from xvad_cli.engine import evaluate, fit, score
+from xvad_cli.server import adduser, serve, worker
 from xvad_engine.errors import InputError, printable
 
 
@@ -33,5 +34,5 @@ def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 
 
-for command in (fit, score, evaluate):
+for command in (fit, score, evaluate, serve, worker, adduser):
     main.add_command(command)

@@ -14,7 +14,6 @@ from xvad_engine.errors import InputError
 from xvad_engine.events import Sample
 from xvad_engine.explain.build import explain
 from xvad_engine.explain.records import Alarm, Explanation
-from xvad_engine.features.chunk import Features
 from xvad_engine.features.extract import Extractor
 from xvad_engine.features.settings import Settings, choose_settings
 from xvad_engine.files import replacing

@@ -44,7 +44,7 @@ class EventTracker:
         """Take the next chunk, and give the events that can no longer grow."""
         ended: list[Event] = []
         rows = np.cumsum(features.analysed) - 1
-        for index in np.flatnonzero(trace.alarms):
+        for index in np.flatnonzero(trace.alarms).tolist():
             moment, score, row = trace.moment(index), float(trace.scores[index]), rows[index]
             if self._open and moment.frame > self._open.end.frame + 1:
                 ended += self._end_before(moment.time)

@@ -42,7 +42,7 @@ class Trace:
             yield "".join(f"{f},{t:.6f},{s:.{SCORE_DECIMALS}f},{a:d}\n" for f, t, s, a in rows)
 
     def outline(self, points: int) -> np.ndarray:
-        """At most about `points` scored frames to draw: each stretch's lowest and highest, so no peak is lost."""
+        """About `points` frames to draw at most: each stretch's lowest and highest, so no peak is lost."""
         frames = np.arange(1, len(self.scores))
         if len(frames) <= points:
             return frames

@@ -124,7 +124,7 @@ def _read_arrays(path: Path, stems: list[str]) -> Named:
 
 def _any_positive(array: np.ndarray) -> np.ndarray:
     array = array.ravel() if array.ndim == 2 and len(array) == 1 else array
-    return (array > 0).reshape(len(array), -1).any(1)
+    return np.count_nonzero(array.reshape(len(array), -1) > 0, axis=1) > 0
 
 
 READERS: dict[str, Callable[[Path, list[str]], Named]] = {

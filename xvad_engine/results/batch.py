@@ -15,7 +15,7 @@ from xvad_engine.video.footage import Footage
 def score_into(
     path: Path, reference: Reference, videos: Iterable[Footage], observer: Observer, *, reports: bool
 ) -> Iterator[tuple[str, Result]]:
-    """Give each video's stem and result once its files are written. What is done is kept if the rest stops."""
+    """Give each video's stem and result once its files are written. An interruption keeps them."""
     path.mkdir(parents=True, exist_ok=True)
     folder = ResultFolder(path)
     report = Report(folder, reference.model)

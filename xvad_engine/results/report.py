@@ -43,7 +43,7 @@ class Report:
             if nearest := alarm.explanation.nearest_normal:
                 segment, moment = self._model.locate(nearest.sha256, nearest.frame)
                 wanted[segment].append(moment)
-        normal = {}
+        normal: dict[tuple[str, int], str] = {}
         for segment, moments in wanted.items():
             if source := self._training_footage(segment):
                 stills = self._stills(stem, f"normal-{segment.sha256[:12]}", source, moments)

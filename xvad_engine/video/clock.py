@@ -41,6 +41,6 @@ class Clock:
         )
 
     def _on_grid(self, time: Fraction) -> Fraction:
-        # Matroska stores 30 fps as steps of 33, 34 and 33 ms. Left alone, that is a 3% flutter in every speed.
+        # Matroska stores 30 fps as steps of 33, 34 and 33 ms. That would be a 3% flutter in every speed.
         nearest = round(time * self._rate) / self._rate
         return nearest if abs(nearest - time) < min(self._tick, Fraction(1, 1000)) else time

@@ -50,7 +50,7 @@ class Decoder:
         sound = all(
             s.codec_context and s.name in ("aac", "opus", "vorbis") for s in self.container.streams.audio
         )
-        return BROWSER_TYPES.get((self.format, self.stream.name), "") if plain and sound else ""
+        return BROWSER_TYPES.get((self.format, self.stream.name or ""), "") if plain and sound else ""
 
     def decode(self) -> Iterator[av.VideoFrame]:
         """Every frame that can be decoded from the present position, in presentation order."""

@@ -43,7 +43,7 @@ def write_h264(frames: Iterable[Frame], path: Path, *, quality: int = 23) -> Non
         stamp = -1
         for frame in chain([first], frames):
             picture = reformatter.reformat(
-                av.VideoFrame.from_ndarray(frame.image, "rgb24"),  # type: ignore[arg-type]
+                av.VideoFrame.from_ndarray(frame.image, "rgb24"),
                 width,
                 height,
                 "yuv420p",

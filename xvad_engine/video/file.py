@@ -58,7 +58,7 @@ class VideoFile:
 
     def digest(self) -> str:
         with self._open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def frames(self, observer: Observer) -> Iterator[Frame]:
         with self._decoder() as (decoder, size):

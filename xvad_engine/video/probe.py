@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from xvad_engine.errors import InputError
@@ -37,7 +37,7 @@ def _answer() -> None:
 
     path, name, fps = json.load(sys.stdin)
     try:
-        print(json.dumps(asdict(VideoFile(name, lambda: Path(path).open("rb"), fps).probe())))
+        print(json.dumps(asdict(replace(VideoFile.at(Path(path), fps), name=name).probe())))
     except InputError as error:
         print(json.dumps({"error": error.args}))
 

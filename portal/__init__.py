@@ -1,0 +1,1 @@
+"""The web portal: Django settings, and an app for each subject."""

@@ -1,0 +1,39 @@
+"""The one door to a team's objects. Pages, the API and media all come through it."""
+
+from typing import Any, TypeVar, cast
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, Model, QuerySet
+from django.http import Http404, HttpRequest
+from django_htmx.middleware import HtmxDetails
+
+from portal.teams.models import Role, User
+
+M = TypeVar("M", bound=Model)
+
+
+class Request(HttpRequest):
+    """A signed-in request, for type checking."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def visible(user: User, objects: QuerySet[M]) -> QuerySet[M]:
+    """Those of `objects` in the user's teams, each with the user's role as `my_role`."""
+    path = objects.model.MEMBERSHIPS  # type: ignore[attr-defined]
+    return cast("QuerySet[M]", objects.filter(**{f"{path}__user": user}).annotate(my_role=F(f"{path}__role")))
+
+
+def fetch(user: User, objects: QuerySet[M], needed: Role = Role.VIEWER, **lookup: Any) -> M:
+    """The object; 404 for a stranger, as if it didn't exist, and 403 for too low a role."""
+    found = visible(user, objects).filter(**lookup).first()
+    if found is None:
+        raise Http404
+    if not role_on(found).includes(needed):
+        raise PermissionDenied(f"This needs the {needed} role, and yours is {role_on(found)}.")
+    return found
+
+
+def role_on(fetched: Model) -> Role:
+    return Role(fetched.my_role)  # type: ignore[attr-defined]

@@ -1,0 +1,49 @@
+"""The API as a whole, and its errors: always `{"detail": "one sentence or two"}`."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views.defaults import page_not_found
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, ValidationError
+
+from portal.api import alarms, jobs, scenes
+from portal.api.common import TokenAuth
+from xvad_engine.errors import InputError
+
+api = NinjaAPI(
+    title="X-VAD",
+    version="1",
+    description="Make a token on your account page, or with `xvad adduser --token`, and press Authorize.",
+    urls_namespace="api",
+    auth=TokenAuth(),
+    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+)
+for module in (scenes, jobs, alarms):
+    api.add_router("", module.router)
+
+
+def _problem(status: int, detail: str) -> HttpResponse:
+    return JsonResponse({"detail": detail}, status=status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return _problem(404, "There is no such thing, or it belongs to another team.")
+    return page_not_found(request, exception)
+
+
+@api.exception_handler(AuthenticationError)
+def _unauthenticated(request: HttpRequest, error: Exception) -> HttpResponse:
+    response = _problem(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    return _problem(422, " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors))
+
+
+api.exception_handler(Http404)(not_found)
+api.exception_handler(PermissionDenied)(lambda request, error: _problem(403, str(error)))
+api.exception_handler(InputError)(lambda request, error: _problem(400, str(error)))

@@ -1,0 +1,96 @@
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from ninja import File, Form, Router, Status, UploadedFile
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from portal.access import fetch, role_on, visible
+from portal.api.common import PROBLEMS, Call, Paging
+from portal.api.schemas import Problem, SceneIn, SceneOut, TeamOut, UploadOut, VideoOut
+from portal.scenes import footage, manage
+from portal.scenes.exports import scores_csv
+from portal.scenes.models import Purpose, Scene, Video
+from portal.teams.models import Role, Team, User
+from portal.text import clean_name
+from xvad_engine.errors import InputError
+from xvad_engine.options import DEFAULT_METHOD
+
+router = Router(tags=["Scenes and footage"])
+SCENES = Scene.objects.select_related("team", "current")
+CSV = {"responses": {200: {"description": "OK", "content": {"text/csv": {"schema": {"type": "string"}}}}}}
+
+
+@router.get("/teams", response={200: list[TeamOut], **PROBLEMS})
+@paginate(Paging)
+def list_teams(request: Call) -> QuerySet[Team]:
+    return visible(request.auth, Team.objects.all())
+
+
+@router.get("/scenes", response={200: list[SceneOut], **PROBLEMS})
+@paginate(Paging)
+def list_scenes(request: Call) -> QuerySet[Scene]:
+    return visible(request.auth, SCENES)
+
+
+@router.post("/scenes", response={201: SceneOut, **PROBLEMS})
+def create_scene(request: Call, body: SceneIn) -> Status[Scene]:
+    team = _team(request.auth, body.team)
+    return Status(201, manage.create_scene(team, request.auth, body.name, body.method or DEFAULT_METHOD))
+
+
+def _team(user: User, name: str | None) -> Team:
+    if name is not None:
+        return fetch(user, Team.objects.all(), Role.EDITOR, name__iexact=clean_name("team", name))
+    teams = [team for team in visible(user, Team.objects.all()) if role_on(team).includes(Role.EDITOR)]
+    if not teams:
+        raise PermissionDenied("This needs the editor role.")
+    if len(teams) > 1:
+        raise InputError("team", "you can edit in more than one", f"Name one of {', '.join(map(str, teams))}")
+    return teams[0]
+
+
+@router.get("/scenes/{int:id}", response={200: SceneOut, **PROBLEMS})
+def get_scene(request: Call, id: int) -> Scene:
+    return fetch(request.auth, SCENES, pk=id)
+
+
+@router.get("/scenes/{int:id}/videos", response={200: list[VideoOut], **PROBLEMS})
+@paginate(Paging)
+def list_videos(request: Call, id: int, purpose: Purpose | None = None) -> QuerySet[Video]:
+    videos = fetch(request.auth, SCENES, pk=id).videos.all()
+    return videos.filter(purpose=purpose) if purpose else videos
+
+
+@router.post("/scenes/{int:id}/videos", response={frozenset({200, 201}): UploadOut, **PROBLEMS})
+def upload_video(
+    request: Call, id: int, file: File[UploadedFile], purpose: Form[Purpose], fps: Form[float | None] = None
+) -> Status[Video]:
+    """`fps` is for footage with no rate, or a wrong one. Sending the same file again gives 200, not 201."""
+    scene = fetch(request.auth, SCENES, Role.EDITOR, pk=id)
+    video, new = footage.add_upload(scene, request.auth, file, purpose, fps)
+    return Status(201 if new else 200, video)
+
+
+@router.get("/videos/{int:id}", response={200: VideoOut, **PROBLEMS})
+def get_video(request: Call, id: int) -> Video:
+    return fetch(request.auth, Video.objects.all(), pk=id)
+
+
+@router.delete("/videos/{int:id}", response={204: None, **PROBLEMS})
+def delete_video(request: Call, id: int) -> Status[None]:
+    """Refused if anyone has judged or discussed it."""
+    footage.delete_video(fetch(request.auth, Video.objects.all(), Role.EDITOR, pk=id), request.auth)
+    return Status(204, None)
+
+
+@router.get("/videos/{int:id}/scores.csv", response={200: None, 409: Problem, **PROBLEMS}, openapi_extra=CSV)
+def get_scores(request: Call, id: int) -> HttpResponseBase:
+    """The file that `xvad score` writes, from the current reference."""
+    video = fetch(request.auth, Video.objects.select_related("scene"), pk=id)
+    result = video.results.filter(reference=video.scene.current_id, partial=False).first()
+    if result is None:
+        raise HttpError(
+            409, f"{video}: the current reference has not scored it. Score the scene, and wait for that."
+        )
+    return scores_csv(result)

@@ -1,0 +1,121 @@
+"""What the API takes and gives."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from ninja import Field, Schema
+
+from portal.jobs.models import Job, Kind, State
+from portal.links import absolute_url
+from portal.review.models import Alarm, Decision
+from portal.scenes.footage import twin_notice
+from portal.scenes.models import Purpose, Scene, Video
+from portal.teams.models import Role
+from xvad_engine.explain.records import Explanation
+from xvad_engine.options import DEFAULT_METHOD, METHODS
+
+
+class Problem(Schema):
+    detail: str
+
+
+class TeamOut(Schema):
+    id: int
+    name: str
+    role: Role = Field(alias="my_role")
+
+
+class Linked(Schema):
+    id: int
+    url: str = Field(description="Its page in the portal")
+
+    @staticmethod
+    def resolve_url(obj: Scene | Video | Alarm, context: dict[str, Any]) -> str:
+        return absolute_url(context["request"], obj.get_absolute_url())
+
+
+class SceneIn(Schema):
+    name: str
+    team: str | None = Field(None, description="The team's name; needed if you can edit in more than one")
+    method: str | None = Field(None, description=f"One of {', '.join(METHODS)}; {DEFAULT_METHOD} by default")
+
+
+class SceneOut(Linked):
+    name: str
+    team: str = Field(alias="team.name")
+    method: str
+    reference: int | None = Field(None, alias="current.number", description="The current reference's number")
+
+
+class VideoOut(Linked):
+    scene: int = Field(alias="scene_id")
+    name: str
+    purpose: Purpose
+    sha256: str
+    size: int
+    width: int
+    height: int
+    duration: float | None
+    fps: float | None = Field(description="Only if it was stated at upload")
+    notice: str = Field(description="What reading the video revealed, such as damage")
+
+
+class UploadOut(VideoOut):
+    @staticmethod
+    def resolve_notice(obj: Video) -> str:
+        return obj.notice or twin_notice(obj)
+
+
+class JobOut(Schema):
+    id: int
+    scene: int = Field(alias="scene_id")
+    kind: Kind
+    state: State = Field(alias="shown_state")
+    progress: float = Field(alias="shown_progress", description="From 0 to 1")
+    error: str | None
+    fault: Literal["input", "crash"] | None = Field(description="Whether the footage or X-VAD is at fault")
+    notes: list[str] = Field(description="Videos that were left out, and why")
+
+    @staticmethod
+    def resolve_error(obj: Job) -> str | None:
+        return obj.error or None
+
+    @staticmethod
+    def resolve_fault(obj: Job) -> str | None:
+        return obj.fault or None
+
+
+class AlarmOut(Linked):
+    video: int = Field(alias="video_id")
+    start_frame: int
+    end_frame: int = Field(description="Inclusive")
+    peak_frame: int
+    start_time: float
+    end_time: float
+    peak_time: float
+    score: float
+    sentence: str = Field(alias="details.sentence")
+    verdict: Decision | None
+
+    @staticmethod
+    def resolve_verdict(obj: Alarm) -> str | None:
+        return obj.verdict or None
+
+
+class AlarmDetail(AlarmOut):
+    explanation: Explanation
+
+
+class CommentIn(Schema):
+    text: str
+
+
+class CommentOut(Schema):
+    id: int
+    author: str = Field(alias="author.email")
+    text: str
+    created_at: datetime
+
+
+class VerdictIn(Schema):
+    verdict: Decision

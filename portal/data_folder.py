@@ -1,0 +1,31 @@
+"""The one folder that holds an installation's files."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from xvad_engine.files import replacing
+
+
+def open_data_folder() -> Path:
+    folder = Path(os.environ.get("XVAD_DATA") or user_data_path("xvad", appauthor=False)).absolute()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # The folder may be one that other people can read, so what is in it is closed to them too.
+    for name in ("db", "media", "tmp"):
+        (folder / name).mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    """Generated once, and kept."""
+    path = folder / "db" / "secret-key"
+    if not path.exists():
+        with FileLock(folder / "db" / "secret-key.lock"):
+            if not path.exists():
+                with replacing(path) as scratch:
+                    scratch.touch(mode=0o600)
+                    scratch.write_text(secrets.token_urlsafe(50))
+    return path.read_text()

@@ -1,0 +1,47 @@
+"""The process that does jobs: `python -m portal.jobs.child LANE SCRATCH_FOLDER`.
+
+It reads `[job id, lease]` lines, and answers with progress and then `done`.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+
+import psutil
+
+from portal.boot import start_django
+from portal.processes import end_with_parent
+
+
+def main(lane: str, scratch: str) -> None:
+    def orphaned() -> None:
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
+
+    tempfile.tempdir = scratch
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # whatever a library prints must not be read as an answer
+    start_django()
+    end_with_parent(orphaned)
+
+    from django.db import close_old_connections
+
+    from portal.jobs.models import Job, Lane
+    from portal.jobs.runner import DONE
+    from portal.jobs.work import perform
+
+    if lane == Lane.COPIES:
+        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    for line in sys.stdin:
+        job_id, lease = json.loads(line)
+        close_old_connections()
+        if job := Job.objects.filter(pk=job_id, lease=lease).first():
+            perform(job, lambda fraction: print(fraction, file=answers))
+        print(DONE, file=answers)
+    orphaned()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

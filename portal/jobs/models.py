@@ -1,0 +1,117 @@
+from django.db import models
+
+from portal.scenes.models import Scene, Video
+from portal.teams.models import User
+
+
+class Kind(models.TextChoices):
+    # Asked for by people
+    FIT = "fit", "Fitting"
+    SCORE = "score", "Scoring"
+    DEMO = "demo", "Drawing the demo footage"
+    # One for each video
+    EXTRACT = "extract", "Measuring motion"
+    SEARCH = "search", "Searching"
+    COPY = "copy", "Making a copy for browsers"
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Fault(models.TextChoices):
+    INPUT = "input"  # the footage is at fault; the same job would fail again
+    CRASH = "crash"  # we are
+
+
+class Lane(models.TextChoices):
+    """A Celery queue with a process of its own, so that scoring never waits behind a copy."""
+
+    ANALYSIS = "analysis"
+    COPIES = "copies"
+
+
+ACTIVE = (State.QUEUED, State.RUNNING)
+ASKED = (Kind.FIT, Kind.SCORE, Kind.DEMO)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> "JobQuerySet":
+        return self.filter(state__in=ACTIVE)
+
+    def asked(self) -> "JobQuerySet":
+        return self.filter(kind__in=ASKED)
+
+    def ready(self) -> "JobQuerySet":
+        """Queued, with nothing left to wait for."""
+        waiting = Job.needs.through.objects.filter(from_job=models.OuterRef("pk"), to_job__state__in=ACTIVE)
+        return self.filter(~models.Exists(waiting), state=State.QUEUED)
+
+
+class Job(models.Model):
+    """Only `portal.jobs.lifecycle` changes a job's state."""
+
+    MEMBERSHIPS = "scene__team__memberships"
+
+    scene = models.ForeignKey(Scene, models.CASCADE, related_name="jobs")
+    video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="jobs")
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    lane = models.CharField(max_length=10, choices=Lane)
+    params = models.JSONField(default=dict)
+    key = models.CharField(max_length=64)  # of what was asked, so that asking twice gives one job
+    needs = models.ManyToManyField("self", symmetrical=False, related_name="needed_by")
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    progress = models.FloatField(default=0)
+    share = models.FloatField(default=0)  # of the progress bar, that the jobs it now waits for will fill
+    error = models.TextField(blank=True)
+    fault = models.CharField(max_length=10, choices=Fault, blank=True)
+    notes = models.JSONField(default=list)  # videos left out, and other things the user should know
+
+    attempts = models.PositiveSmallIntegerField(default=0)
+    lease = models.UUIDField(null=True)
+    lease_expires_at = models.DateTimeField(null=True)
+    nudged_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["state", "lane"], name="jobs_by_state")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key"], condition=models.Q(state__in=ACTIVE), name="one_active_job_per_key"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def shown_state(self) -> str:
+        """A job that has handed its work to others is queued to us, but running to whoever asked."""
+        return State.RUNNING if self.state == State.QUEUED and self.share else self.state
+
+    @property
+    def shown_progress(self) -> float:
+        """Its own progress, and that of the jobs it waits for, weighted by the size of their videos."""
+        if not (self.is_active and self.share):
+            return self.progress
+        needs = self.needs.annotate(weight=models.F("video__size")).defer("params", "notes")
+        parts = [(need.weight or 1, need.shown_progress if need.is_active else 1) for need in needs]
+        total = sum(weight for weight, _ in parts)
+        return self.progress + self.share * (
+            sum(weight * done for weight, done in parts) / total if total else 1
+        )

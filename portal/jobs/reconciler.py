@@ -1,0 +1,24 @@
+"""Recovering jobs whose worker or message was lost. Every worker runs this; doing it twice is harmless."""
+
+from datetime import timedelta
+
+from django.db.models.functions import Now
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Job, State
+from portal.scenes.models import changing
+
+MESSAGE_LOST_AFTER = timedelta(seconds=5)
+
+
+def expire_leases() -> None:
+    expired = Job.objects.filter(state=State.RUNNING, lease_expires_at__lt=Now())
+    for job in expired:
+        with changing(job.scene_id):
+            if expired.filter(pk=job.pk).exists():  # not renewed meanwhile
+                lifecycle.crashed(job, "its worker stopped answering")
+
+
+def resend_lost(lane: str) -> None:
+    """For an idle worker only: to a busy one, a lost message looks just like a long queue."""
+    lifecycle.nudge(Job.objects.filter(lane=lane, nudged_at__lt=Now() - MESSAGE_LOST_AFTER))

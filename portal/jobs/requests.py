@@ -1,0 +1,73 @@
+"""What people can ask for."""
+
+from dataclasses import asdict
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Job, Kind, State
+from portal.scenes.manage import create_scene
+from portal.scenes.models import Purpose, Scene, Video, changing, record
+from portal.teams.models import Team, User
+from xvad_engine.errors import InputError
+from xvad_engine.features.settings import choose_settings
+from xvad_engine.reference.training import require_enough
+
+
+def request_fit(scene: Scene, user: User | None) -> Job:
+    """Fit on the training videos that the scene has now. Size and flow are settled here, once."""
+    with changing(scene.pk):
+        videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
+        require_enough({video.sha256: video.name for video in videos}.values())
+        settings = choose_settings([(video.width, video.height) for video in videos])
+        params = {
+            "videos": sorted(v.pk for v in videos),
+            "method": scene.method,
+            "settings": asdict(settings),
+        }
+        job, new = lifecycle.enqueue(scene.pk, Kind.FIT, params, user=user)
+        if new:
+            record(scene.pk, user, "started a fit")
+        return job
+
+
+def request_score(scene: Scene, user: User | None) -> Job:
+    """Score every test video, after any fit under way. A scene that was never fitted is fitted first."""
+    with changing(scene.pk):
+        scene.refresh_from_db(fields=["current"])
+        if scene.current_id is None and not scene.jobs.active().filter(kind=Kind.FIT).exists():
+            request_fit(scene, user)
+        if not scene.videos.filter(purpose=Purpose.TEST).exists():
+            raise InputError(scene.name, "there is no footage to search", "Upload a test video first")
+        job, new = lifecycle.enqueue(scene.pk, Kind.SCORE, user=user)
+        if new:
+            record(scene.pk, user, "started scoring")
+        return job
+
+
+def request_copy(video: Video) -> Job:
+    return lifecycle.enqueue(video.scene_id, Kind.COPY, video=video)[0]
+
+
+def request_demo(team: Team, user: User | None) -> Scene:
+    """The team's demo scene, made if it has none."""
+    scene = team.scenes.filter(is_demo=True).first() or create_scene(team, user, "Demo street", is_demo=True)
+    if not scene.videos.exists():
+        lifecycle.enqueue(scene.pk, Kind.DEMO, user=user)
+    return scene
+
+
+def cancel(job: Job, user: User) -> None:
+    with changing(job.scene_id):
+        if Job.objects.active().filter(pk=job.pk).exists():
+            lifecycle.cancel(job)
+            record(job.scene_id, user, f"cancelled {job.get_kind_display().lower()}")
+
+
+def retry(job: Job, user: User) -> Job:
+    """Ask again, with today's footage. Work that was finished is not repeated."""
+    if job.state not in (State.FAILED, State.CANCELLED):
+        raise InputError(f"Job {job.pk}", f"it is {job.shown_state}", "Retry only a failed or cancelled job")
+    if job.kind in (Kind.FIT, Kind.EXTRACT):
+        return request_fit(job.scene, user)
+    if job.kind in (Kind.SCORE, Kind.SEARCH):
+        return request_score(job.scene, user)
+    return lifecycle.enqueue(job.scene_id, Kind(job.kind), video=job.video, user=user)[0]

@@ -1,0 +1,130 @@
+"""Running jobs in a child process, which is killed if the job is cancelled or its decoder hangs."""
+
+import json
+import logging
+import queue
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import suppress
+
+from django.conf import settings
+from django.db import Error, close_old_connections
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Fault, Job
+from portal.processes import kill_tree, spawn
+
+HEARTBEAT_SECONDS = 0.5
+STALL_SECONDS = 300  # with no frame decoded and no step finished
+GRACE_SECONDS = 2  # for a job that has just ended to send its messages
+DONE, DEAD = "done", "dead"
+
+logger = logging.getLogger(__name__)
+
+
+class Child:
+    """Kept between jobs, because importing the engine takes longer than a short video does."""
+
+    def __init__(self, lane: str) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="worker-", dir=settings.FILE_UPLOAD_TEMP_DIR)
+        pipe = subprocess.PIPE
+        self.process = spawn("portal.jobs.child", lane, self._scratch, stdin=pipe, stdout=pipe)
+        self.lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def start(self, job: Job) -> None:
+        assert self.process.stdin
+        with suppress(OSError):  # if it has died, `_listen` says so
+            print(json.dumps([job.pk, str(job.lease)]), file=self.process.stdin, flush=True)
+
+    def kill(self) -> None:
+        kill_tree(self.process)
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        for line in self.process.stdout:
+            self.lines.put(line.strip())
+        self.lines.put(DEAD)
+
+
+class Runner:
+    """One job at a time. It holds the lease on the child's behalf."""
+
+    def __init__(self, lane: str) -> None:
+        self.lane = lane
+        self.job: Job | None = None
+        self._child: Child | None = None
+        self._stopping = False
+
+    def warm_up(self) -> Child:
+        if self._child is not None and self._child.process.poll() is not None:
+            self._kill()
+        self._child = self._child or Child(self.lane)
+        return self._child
+
+    def run(self, job_id: int) -> None:
+        close_old_connections()
+        self.job = job = None if self._stopping else lifecycle.claim(job_id)
+        if job is None:
+            return
+        finished = False
+        try:
+            finished = self._watch(job, self.warm_up())
+        finally:
+            if not finished:
+                self._kill()
+            self.job = None
+
+    def stop(self) -> None:
+        """From another thread: give the job back, so that the next worker starts on it at once."""
+        self._stopping, job = True, self.job
+        self._kill()
+        if job is not None:
+            lifecycle.release(job)
+
+    def _watch(self, job: Job, child: Child) -> bool:
+        """Whether the child finished the job by itself."""
+        child.start(job)
+        progress, heard, held = job.progress, time.monotonic(), time.monotonic()
+        while True:
+            beat = time.monotonic() + HEARTBEAT_SECONDS
+            with suppress(queue.Empty):
+                while line := child.lines.get(timeout=max(0, beat - time.monotonic())):
+                    if line in (DONE, DEAD):
+                        if not self._stopping:
+                            lifecycle.crashed(job, "its process died")  # nothing, if the job ended properly
+                        return line == DONE
+                    progress, heard = job.progress + float(line) * (1 - job.progress), time.monotonic()
+
+            if self._renew(job, progress):
+                held = time.monotonic()
+            elif time.monotonic() - held > GRACE_SECONDS:
+                return False
+            if time.monotonic() - heard > STALL_SECONDS:
+                self._hung(job)
+                return False
+
+    def _renew(self, job: Job, progress: float) -> bool:
+        try:
+            return lifecycle.renew(job, progress)
+        except Error as error:
+            logger.warning("%s: the database doesn't answer: %s", job, error)
+            close_old_connections()
+            return True  # the work goes on; publishing checks the lease again
+
+    def _hung(self, job: Job) -> None:
+        if job.video is None:
+            lifecycle.crashed(job, "it hung")
+            return
+        with suppress(lifecycle.LeaseLostError):
+            error = f"{job.video}: the decoder hung on this file. Export it again as MP4, and upload that."
+            lifecycle.fail(job, error, Fault.INPUT)
+
+    def _kill(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.kill()

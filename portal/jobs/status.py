@@ -1,0 +1,55 @@
+"""Where a scene stands, and what to do next."""
+
+from dataclasses import dataclass
+
+from portal.jobs.models import Job, Kind, State
+from portal.scenes.listing import unscored
+from portal.scenes.models import Purpose, Scene
+from xvad_engine.reference.training import MIN_VIDEOS
+
+
+@dataclass(frozen=True)
+class Status:
+    training: int  # videos
+    test: int
+    unscored: int
+    fitted: bool
+    fit_is_stale: bool  # the training footage is not what the current reference was offered
+    active: list[Job]
+    stopped: list[Job]  # the latest of its kind, if it failed or was cancelled
+    notes: list[str]  # from the fit behind the current reference
+
+    @property
+    def can_fit(self) -> bool:
+        return self.training >= MIN_VIDEOS
+
+    @property
+    def fit_is_next(self) -> bool:
+        return not self.active and self.can_fit and (self.fit_is_stale or not self.fitted)
+
+    @property
+    def score_is_next(self) -> bool:
+        return not self.active and self.fitted and not self.fit_is_next and self.unscored > 0
+
+
+def scene_status(scene: Scene) -> Status:
+    training = sorted(scene.videos.filter(purpose=Purpose.TRAIN).values_list("pk", flat=True))
+    latest = [
+        job for kind in (Kind.DEMO, Kind.FIT, Kind.SCORE) if (job := scene.jobs.filter(kind=kind).last())
+    ]
+    stopped = [job for job in latest if job.state in (State.FAILED, State.CANCELLED)]
+    fitted = scene.jobs.filter(kind=Kind.FIT, state=State.SUCCEEDED).last()
+    waiting = unscored(scene).count()
+    # A score that stopped because its fit did says the same thing, and retrying it retries both.
+    if len(stopped) > 1 and stopped[-1].error == stopped[-2].error:
+        del stopped[-2]
+    return Status(
+        training=len(training),
+        test=scene.videos.filter(purpose=Purpose.TEST).count(),
+        unscored=waiting,
+        fitted=scene.current is not None,
+        fit_is_stale=scene.current is not None and scene.current.offered != training,
+        active=sorted(scene.jobs.active().asked(), key=lambda job: job.kind == Kind.SCORE),
+        stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],
+        notes=fitted.notes if fitted else [],
+    )

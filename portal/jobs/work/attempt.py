@@ -1,0 +1,73 @@
+"""One try at a job: how it reports, reads and writes."""
+
+import io
+import time
+from collections.abc import Callable
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Fault, Job, State
+from portal.scenes.models import Video
+from portal.storage import delete_folder, open_stored
+from xvad_engine.observer import Observer
+from xvad_engine.video.file import VideoFile
+
+REPORT_SECONDS = 0.2
+
+
+class Attempt(Observer):
+    def __init__(self, job: Job, report: Callable[[float], None]) -> None:
+        self.job = job
+        self._report = report
+        self._fraction = 0.0
+        self._reported_at = 0.0
+
+    @property
+    def video(self) -> Video:
+        assert self.job.video is not None
+        return self.job.video
+
+    def progress(self, fraction: float) -> None:
+        self._fraction = 0.99 * fraction  # 1 means finished
+        self.alive()
+
+    def alive(self) -> None:
+        if time.monotonic() - self._reported_at > REPORT_SECONDS:
+            self._reported_at = time.monotonic()
+            self._report(self._fraction)
+
+    def note(self, message: str) -> None:
+        if message not in self.job.notes:
+            self.job.notes.append(message)
+
+    def open(self, name: str) -> IO[bytes]:
+        self.alive()
+        return open_stored(name)
+
+    def footage(self, video: Video) -> VideoFile:
+        return VideoFile(video.name, lambda: self.open(video.file), video.fps)
+
+    def write(self, name: str, write: Callable[[IO[bytes]], object], video: Video | None = None) -> None:
+        content = io.BytesIO()
+        write(content)
+        self.save(name, content, video)
+
+    def save(self, name: str, content: IO[bytes], video: Video | None = None) -> None:
+        """Store a file, in `video`'s folder if given. Any attempt gives a name the same content."""
+        self.alive()
+        if not lifecycle.holds(self.job):
+            raise lifecycle.LeaseLostError
+        default_storage.save(name, File(content))
+        if video is not None and not Video.objects.filter(pk=video.pk).exists():
+            delete_folder(video.folder)  # it was removed while we wrote
+
+    def stop_like(self, need: Job) -> None:
+        """End as a job that this one can't do without has ended."""
+        with lifecycle.publishing(self.job):
+            if need.state == State.CANCELLED:
+                lifecycle.cancel(self.job)
+            else:
+                lifecycle.fail(self.job, need.error, Fault(need.fault))

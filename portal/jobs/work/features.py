@@ -1,0 +1,39 @@
+"""A video's features: read from storage if they are there, and otherwise extracted and stored."""
+
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+
+from portal.jobs import lifecycle
+from portal.jobs.work.attempt import Attempt
+from portal.scenes.models import Extraction, Video
+from xvad_engine.features.chunk import Features, read_chunks
+from xvad_engine.features.extract import Extractor
+from xvad_engine.features.settings import Settings
+
+
+def extract(attempt: Attempt) -> None:
+    deque(features_of(attempt, msgspec.convert(attempt.job.params["settings"], Settings)), maxlen=0)
+    lifecycle.succeed(attempt.job)
+
+
+def features_of(attempt: Attempt, settings: Settings) -> Iterator[Features]:
+    video = attempt.video
+    if stored := video.extractions.filter(key=settings.key).first():
+        for index, features in enumerate(read_chunks(stored.files, attempt.open)):
+            attempt.progress(index / stored.chunks)
+            yield features
+        return
+
+    chunks, duration = 0, 0.0
+    for features in Extractor(video.name, settings).run(attempt.footage(video).frames(attempt)):
+        attempt.write(
+            video.features_file(settings.key, chunks), partial(features.write, compress=True), video
+        )
+        chunks, duration = chunks + 1, float(features.timeline["time"][-1])
+        yield features
+    with lifecycle.publishing(attempt.job):
+        Extraction.objects.get_or_create(video=video, key=settings.key, defaults={"chunks": chunks})
+        Video.objects.filter(pk=video.pk).update(duration=duration, notice=" ".join(attempt.job.notes))

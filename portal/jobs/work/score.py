@@ -1,0 +1,43 @@
+"""Scoring a scene: wait for any fit, then for a search of each test video that lacks a result."""
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Fault, Kind, State
+from portal.jobs.work.attempt import Attempt
+from portal.scenes.listing import unscored
+from portal.scenes.models import Scene
+from xvad_engine.errors import InputError
+
+FIT_SHARE, SEARCH_SHARE = 0.5, 0.99
+ERRORS_SHOWN = 3
+
+
+def score(attempt: Attempt) -> None:
+    """All in one transaction, so a video uploaded before someone joins this job is never missed."""
+    job = attempt.job
+    with lifecycle.publishing(job):
+        scene = Scene.objects.get(pk=job.scene_id)
+        if fits := list(scene.jobs.active().filter(kind=Kind.FIT)):
+            return lifecycle.wait_for(job, fits, FIT_SHARE)
+        last_fit = (job.needs if scene.current_id else scene.jobs).filter(kind=Kind.FIT).last()
+        if last_fit and last_fit.state != State.SUCCEEDED:
+            return attempt.stop_like(last_fit)
+        if scene.current_id is None:
+            raise InputError(scene.name, "the scene has no reference", "Fit it first")
+
+        params = {"reference": scene.current_id}
+        tried = scene.jobs.filter(kind=Kind.SEARCH, params=params, finished_at__gte=job.created_at)
+        stopped = tried.filter(state__in=(State.FAILED, State.CANCELLED), video__in=unscored(scene))
+        failed = list(stopped.filter(state=State.FAILED))
+        if cancelled := job.needs.filter(pk__in=stopped, state=State.CANCELLED).first():
+            return attempt.stop_like(cancelled)
+        if videos := unscored(scene).exclude(jobs__in=failed):
+            needs = [lifecycle.enqueue(scene.pk, Kind.SEARCH, params, video=video)[0] for video in videos]
+            return lifecycle.wait_for(job, needs, SEARCH_SHARE)
+
+        if not failed:
+            return lifecycle.succeed(job)
+        error = " ".join(need.error for need in failed[:ERRORS_SHOWN])
+        if len(failed) > ERRORS_SHOWN:
+            error += f" {len(failed) - ERRORS_SHOWN} more failed too; the footage list says why."
+        crashed = any(need.fault == Fault.CRASH for need in failed)
+        lifecycle.fail(job, f"{error} Any other videos were scored.", Fault.CRASH if crashed else Fault.INPUT)

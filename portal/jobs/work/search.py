@@ -1,0 +1,129 @@
+"""Scoring one video, and publishing its alarms as they are found."""
+
+import time
+from collections import defaultdict
+from functools import lru_cache
+from operator import methodcaller
+
+import msgspec
+from django.core.files.storage import default_storage
+
+from portal.jobs import lifecycle
+from portal.jobs.requests import request_copy
+from portal.jobs.work.attempt import Attempt
+from portal.jobs.work.features import features_of
+from portal.review.discussion import refresh_verdicts
+from portal.review.models import Alarm
+from portal.scenes.models import Reference, Result, Video
+from portal.storage import open_stored
+from xvad_engine.errors import InputError
+from xvad_engine.explain import records
+from xvad_engine.reference.file import read_model
+from xvad_engine.reference.model import Model
+from xvad_engine.search import Search
+from xvad_engine.trace import Trace
+from xvad_engine.video.encode import jpeg
+from xvad_engine.video.footage import Moment
+
+PUBLISH_SECONDS = 10
+ALARM_FIELDS = [
+    f.name for f in Alarm._meta.fields if f.name not in ("id", "result", "start_frame", "verdict")
+]
+
+
+def search(attempt: Attempt) -> None:
+    video, reference = attempt.video, Reference.objects.get(pk=attempt.job.params["reference"])
+    model = _load(str(reference), reference.file, reference.created_at)
+    result = Result(video=video, reference=reference)
+    scorer, traces, fresh = Search(model), [], []
+    starts: set[int] = set()
+    due = time.monotonic() + PUBLISH_SECONDS
+    for features in features_of(attempt, model.settings):
+        trace, ended = scorer.add(features)
+        traces.append(trace)
+        fresh += ended
+        if (began := time.monotonic()) >= due:
+            _publish(attempt, model, result, Trace.join(traces), fresh)
+            starts.update(alarm.start_frame for alarm in fresh)
+            fresh = []
+            # Pictures from a file that can't be sought in cost ever more, so publish ever less often.
+            due = time.monotonic() + max(PUBLISH_SECONDS, 10 * (time.monotonic() - began))
+
+    fresh += scorer.finish()
+    result = _publish(attempt, model, result, Trace.join(traces), fresh)
+    starts.update(alarm.start_frame for alarm in fresh)
+    with lifecycle.publishing(attempt.job):
+        # An earlier attempt on another kind of processor may have drawn an alarm's edge a frame away.
+        for pk, start in result.alarms.values_list("pk", "start_frame"):
+            if start not in starts:
+                Alarm.objects.filter(pk=pk).delete()
+        Result.objects.filter(pk=result.pk).update(partial=False)
+        lifecycle.succeed(attempt.job)
+        if not video.browser_type and not video.has_copy:
+            request_copy(video)
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, file: str, created_at: object) -> Model:
+    try:
+        with open_stored(file) as content:
+            return read_model(name, content)
+    except FileNotFoundError:
+        raise InputError(name, "its file is missing", "Fit again") from None
+
+
+def _publish(
+    attempt: Attempt, model: Model, result: Result, trace: Trace, alarms: list[records.Alarm]
+) -> Result:
+    """Files first, so that no row ever points at a picture that isn't there."""
+    _store_stills(attempt, result.video, [trace.moment(alarm.peak_frame) for alarm in alarms])
+    normal: dict[str, list[Moment]] = defaultdict(list)
+    for alarm in alarms:
+        if nearest := alarm.explanation.nearest_normal:
+            normal[nearest.sha256].append(model.locate(nearest.sha256, nearest.frame)[1])
+    for sha256, moments in normal.items():
+        if source := Video.objects.filter(scene=result.video.scene_id, sha256=sha256).first():
+            try:
+                _store_stills(attempt, source, moments)
+            except InputError:  # the panel then names the frame that it lacks
+                continue
+    attempt.write(result.file, trace.write, result.video)
+
+    with lifecycle.publishing(attempt.job):
+        result, _ = Result.objects.get_or_create(video=result.video, reference=result.reference)
+        # A retry meets its own earlier rows, and keeps their ids.
+        Alarm.objects.bulk_create(
+            [_row(result, alarm) for alarm in alarms],
+            update_conflicts=True,
+            unique_fields=["result", "start_frame"],
+            update_fields=ALARM_FIELDS,
+        )
+        refresh_verdicts(result.alarms.all())
+    return result
+
+
+def _store_stills(attempt: Attempt, video: Video, moments: list[Moment]) -> None:
+    if missing := [m for m in moments if not default_storage.exists(video.still_file(m.frame))]:
+        for frame in attempt.footage(video).frames_at(missing):
+            attempt.write(video.still_file(frame.moment.frame), methodcaller("write", jpeg(frame)), video)
+
+
+def _row(result: Result, alarm: records.Alarm) -> Alarm:
+    left, top, right, bottom = alarm.box
+    return Alarm(
+        result=result,
+        video_id=result.video_id,
+        reference_id=result.reference_id,
+        start_frame=alarm.start_frame,
+        end_frame=alarm.end_frame,
+        peak_frame=alarm.peak_frame,
+        start_time=alarm.start_time,
+        peak_time=alarm.peak_time,
+        duration=round(alarm.end_time - alarm.start_time, 9),
+        score=alarm.score,
+        left=left,
+        top=top,
+        right=right,
+        bottom=bottom,
+        details=msgspec.to_builtins(alarm.explanation),
+    )

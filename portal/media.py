@@ -1,0 +1,38 @@
+"""Sending a stored file, whole or by range. Callers have checked access."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from werkzeug.http import parse_range_header
+
+# A paused player stops reading. Short answers keep it from holding a server thread; it asks again for more.
+MAX_RANGE_BYTES = 4 << 20
+
+
+def send_file(
+    request: HttpRequest, name: str, content_type: str, *, download_as: str = ""
+) -> HttpResponseBase:
+    try:
+        file = default_storage.open(name, "rb")
+    except FileNotFoundError:
+        raise Http404 from None
+
+    response: HttpResponseBase
+    wanted = parse_range_header(request.headers.get("Range"))
+    if wanted is None or wanted.units != "bytes" or len(wanted.ranges) != 1 or download_as:
+        response = FileResponse(
+            file, content_type=content_type, as_attachment=bool(download_as), filename=download_as
+        )
+    else:
+        with file:
+            start, stop = wanted.ranges[0]
+            start = max(0, file.size + start) if start < 0 else start
+            stop = min(stop or file.size, file.size, start + MAX_RANGE_BYTES)
+            if start >= file.size:
+                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
+            file.seek(start)
+            response = HttpResponse(file.read(stop - start), content_type=content_type, status=206)
+            response["Content-Range"] = f"bytes {start}-{stop - 1}/{file.size}"
+    if not download_as:
+        response["Accept-Ranges"] = "bytes"
+    response["Cache-Control"] = "private, max-age=600"
+    return response

@@ -1,0 +1,1 @@
+"""Alarms, and what people decide and say about them."""

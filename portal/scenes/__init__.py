@@ -1,0 +1,1 @@
+"""Cameras, their footage, and what was learnt from it."""

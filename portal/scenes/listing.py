@@ -1,0 +1,27 @@
+"""A scene's videos with where each one stands, in a fixed number of queries."""
+
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+
+from portal.jobs.models import Job, Kind
+from portal.review.models import Alarm
+from portal.scenes.models import Purpose, Result, Scene, Video
+
+
+def with_standing(scene: Scene, videos: QuerySet[Video]) -> QuerySet[Video]:
+    """Adds `scored`, `alarm_count`, and the `job_state`, `job_progress` and `job_error` of its latest job."""
+    latest = Job.objects.filter(video=OuterRef("pk"), kind__in=(Kind.EXTRACT, Kind.SEARCH)).order_by("-pk")
+    alarms = Alarm.objects.filter(video=OuterRef("pk"), reference=scene.current_id).order_by().values("video")
+    return videos.annotate(
+        scored=_scored(scene),
+        alarm_count=Subquery(alarms.annotate(count=Count("pk")).values("count")),
+        **{f"job_{field}": Subquery(latest.values(field)[:1]) for field in ("state", "progress", "error")},
+    )
+
+
+def unscored(scene: Scene) -> QuerySet[Video]:
+    """The test videos that the current reference has not finished."""
+    return scene.videos.filter(~_scored(scene), purpose=Purpose.TEST)
+
+
+def _scored(scene: Scene) -> Exists:
+    return Exists(Result.objects.filter(video=OuterRef("pk"), reference=scene.current_id, partial=False))

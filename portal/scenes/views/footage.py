@@ -1,0 +1,69 @@
+from django import forms
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from portal.access import Request, fetch
+from portal.feedback import reporting
+from portal.jobs.status import scene_status
+from portal.scenes import footage as videos
+from portal.scenes.listing import with_standing
+from portal.scenes.models import Purpose, Scene, Video
+from portal.teams.models import Role
+from xvad_engine.errors import InputError
+
+PER_PAGE = 50
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(allow_empty_file=True)  # refused later, with the same message as anywhere else
+    purpose = forms.TypedChoiceField(choices=Purpose.choices, coerce=Purpose)
+    fps = forms.FloatField(required=False)
+
+
+@require_safe
+def footage(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
+    pages = {}
+    for purpose in Purpose.values:
+        listed = with_standing(scene, scene.videos.filter(purpose=purpose))
+        pages[purpose] = Paginator(listed, PER_PAGE).get_page(request.GET.get(purpose))
+    fitted = {video["sha256"] for video in scene.current.footage} if scene.current else set()
+    context = {"scene": scene, "status": scene_status(scene), "pages": pages, "fitted": fitted}
+    return render(request, "scenes/footage.html", context)
+
+
+@require_POST
+def upload(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, Scene.objects.all(), Role.EDITOR, pk=pk)
+    form = UploadForm(request.POST, request.FILES)
+    if not form.is_valid():
+        detail = " ".join(f"{field}: {errors[0]}" for field, errors in form.errors.items())
+        return JsonResponse({"detail": detail}, status=400)
+    given = form.cleaned_data
+    try:
+        video, new = videos.add_upload(scene, request.user, given["file"], given["purpose"], given["fps"])
+    except InputError as error:
+        return JsonResponse({"detail": str(error)}, status=400)
+    return JsonResponse({"detail": videos.twin_notice(video) if new else f"{video} is already here."})
+
+
+@require_POST
+def change_purpose(request: Request, pk: int) -> HttpResponse:
+    video = fetch(request.user, Video.objects.all(), Role.EDITOR, pk=pk)
+    if request.POST.get("purpose") not in Purpose.values:
+        raise BadRequest("No such purpose")
+    purpose = Purpose(request.POST["purpose"])
+    with reporting(request, f"{video} is now {purpose.label}."):
+        videos.change_purpose(video, request.user, purpose)
+    return redirect("footage", video.scene_id)
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    video = fetch(request.user, Video.objects.all(), Role.EDITOR, pk=pk)
+    with reporting(request, f"{video} was removed."):
+        videos.delete_video(video, request.user)
+    return redirect("footage", video.scene_id)

@@ -1,0 +1,48 @@
+from django.db.models import Count, F, OuterRef, Subquery
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from portal.access import Request, fetch, visible
+from portal.feedback import reporting
+from portal.jobs.models import Job
+from portal.jobs.requests import request_demo
+from portal.review.models import Alarm
+from portal.scenes import manage
+from portal.scenes.models import Purpose, Scene
+from portal.teams.models import Role, Team
+
+
+@require_safe
+def home(request: Request) -> HttpResponse:
+    listed = Alarm.objects.filter(reference=OuterRef("current"), video__purpose=Purpose.TEST)
+    unjudged = listed.filter(verdict="").order_by().values("reference").annotate(count=Count("pk"))
+    scenes = list(
+        Scene.objects.filter(team__in=visible(request.user, Team.objects.all()).values("pk"))
+        .annotate(
+            video_count=Count("videos"),
+            unjudged=Subquery(unjudged.values("count")),
+            cover_video=Subquery(listed.values("video")[:1]),
+            cover_frame=Subquery(listed.values("peak_frame")[:1]),
+            working=Subquery(Job.objects.active().asked().filter(scene=OuterRef("pk")).values("pk")[:1]),
+        )
+        .order_by(F("name"), "pk")
+    )
+    teams = []
+    for team in visible(request.user, Team.objects.all()):
+        own = [scene for scene in scenes if scene.team_id == team.pk]
+        teams.append((team, own, any(scene.is_demo for scene in own)))
+    return render(request, "scenes/home.html", {"teams": teams})
+
+
+@require_POST
+def create_scene(request: Request, pk: int) -> HttpResponse:
+    team = fetch(request.user, Team.objects.all(), Role.EDITOR, pk=pk)
+    with reporting(request):
+        return redirect("footage", manage.create_scene(team, request.user, request.POST.get("name", "")).pk)
+    return redirect("home")
+
+
+@require_POST
+def create_demo(request: Request, pk: int) -> HttpResponse:
+    return redirect(request_demo(fetch(request.user, Team.objects.all(), Role.EDITOR, pk=pk), request.user))

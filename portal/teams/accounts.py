@@ -1,0 +1,40 @@
+"""Accounts made by an administrator, and API tokens."""
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.forms import EmailField
+
+from portal.teams.members import name_team, set_role
+from portal.teams.models import Role, Team, Token, User
+from portal.text import clean_name
+from xvad_engine.errors import InputError
+
+
+@transaction.atomic
+def add_user(email: str, password: str, team_name: str, role: Role) -> tuple[User, bool]:
+    """The account and whether it is new. An existing one takes this password, which is how one is reset."""
+    try:
+        email = EmailField(max_length=254).clean(email).lower()
+    except ValidationError:
+        raise InputError(email, "this is not an email address", "Give one such as name@example.org") from None
+    try:
+        validate_password(password)
+    except ValidationError as error:
+        raise InputError(email, " ".join(error.messages).rstrip("."), "Choose another password") from None
+
+    user, created = User.objects.get_or_create(email=email)
+    if created or not user.check_password(password):  # setting it again would end the user's sessions
+        user.set_password(password)
+        user.save()
+    team_name = clean_name("The team's name", team_name)
+    set_role(Team.objects.filter(name__iexact=team_name).first() or name_team(Team(), team_name), user, role)
+    return user, created
+
+
+def issue_token(user: User, name: str) -> str:
+    return Token(user=user, name=clean_name("The token's name", name)).issue("xvad_")
+
+
+def user_of_token(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=Token.digest_of(secret), is_active=True).first()

@@ -1,0 +1,40 @@
+"""Who is in a team. A team always keeps an owner."""
+
+from django.db import IntegrityError, transaction
+
+from portal.teams.models import Membership, Role, Team, User
+from portal.text import clean_name
+from xvad_engine.errors import InputError
+
+
+def name_team(team: Team, name: str) -> Team:
+    team.name = clean_name("The team's name", name)
+    try:
+        with transaction.atomic():
+            team.save()
+    except IntegrityError:
+        raise InputError(team.name, "there is already a team of that name", "Choose another") from None
+    return team
+
+
+@transaction.atomic
+def create_team(name: str, owner: User) -> Team:
+    team = name_team(Team(), name)
+    set_role(team, owner, Role.OWNER)
+    return team
+
+
+@transaction.atomic
+def set_role(team: Team, user: User, role: Role | None) -> None:
+    """None removes the member."""
+    Team.objects.select_for_update(no_key=True).get(pk=team.pk)
+    if role != Role.OWNER:
+        owners = list(team.memberships.filter(role=Role.OWNER).values_list("user", flat=True))
+        if owners == [user.pk]:
+            raise InputError(user, f"this is the only owner of {team}", "Make someone else an owner first")
+        # Or a departing owner could come back through a link of their own.
+        team.invitations.filter(invited_by=user).delete()
+    if role is None:
+        team.memberships.filter(user=user).delete()
+    else:
+        Membership.objects.update_or_create(team=team, user=user, defaults={"role": role})

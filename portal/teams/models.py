@@ -1,0 +1,103 @@
+import hashlib
+import secrets
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models.functions import Lower
+
+from portal.text import NAME_LIMIT
+
+
+class Role(models.TextChoices):
+    """Each includes the ones before it."""
+
+    VIEWER = "viewer"
+    REVIEWER = "reviewer"
+    EDITOR = "editor"
+    OWNER = "owner"
+
+    def includes(self, other: "Role") -> bool:
+        return Role.values.index(self) >= Role.values.index(other)
+
+
+class User(AbstractBaseUser):
+    email = models.EmailField(unique=True)  # lower case
+    name = models.CharField(max_length=NAME_LIMIT, blank=True)
+    is_active = models.BooleanField(default=True)
+
+    objects = BaseUserManager()
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
+
+class Team(models.Model):
+    MEMBERSHIPS = "memberships"  # on every team-owned model: the path that `portal.access` follows
+
+    name = models.CharField(max_length=NAME_LIMIT)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(Lower("name"), name="one_team_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    MEMBERSHIPS = "team__memberships"
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "team"], name="one_role_per_team")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} of {self.team}"
+
+
+class Secret(models.Model):
+    """Shown once; only its hash is kept."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @staticmethod
+    def digest_of(secret: str) -> str:
+        return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+    def issue(self, prefix: str = "") -> str:
+        secret = prefix + secrets.token_hex(24)
+        self.digest = self.digest_of(secret)
+        self.save()
+        return secret
+
+
+class Invitation(Secret):
+    """A link that admits one person. Nobody invites the first account, which may also name its team."""
+
+    MEMBERSHIPS = "team__memberships"
+
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation as {self.role}"
+
+
+class Token(Secret):
+    """Acts as its user, over the API."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=NAME_LIMIT)
+
+    def __str__(self) -> str:
+        return self.name

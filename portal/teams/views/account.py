@@ -1,0 +1,45 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from portal.access import Request
+from portal.feedback import reporting
+from portal.teams.accounts import issue_token
+from portal.teams.models import Role
+from portal.text import clean_name
+
+
+def account(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request)
+    with reporting(request, "Saved."):
+        request.user.name = clean_name("Your name", request.POST.get("name", ""))
+        request.user.save(update_fields=["name"])
+    return redirect("account")
+
+
+def _page(request: Request, secret: str = "") -> HttpResponse:
+    memberships = list(request.user.memberships.select_related("team"))
+    context = {
+        "memberships": memberships,
+        "owns_a_team": any(m.role == Role.OWNER for m in memberships),
+        "tokens": request.user.tokens.order_by("-pk"),
+        "secret": secret,
+    }
+    return render(request, "teams/account.html", context)
+
+
+@require_POST
+@never_cache
+def create_token(request: Request) -> HttpResponse:
+    with reporting(request):
+        return _page(request, issue_token(request.user, request.POST.get("name", "")))
+    return redirect("account")
+
+
+@require_POST
+def revoke_token(request: Request, pk: int) -> HttpResponse:
+    with reporting(request, "The token no longer works."):
+        get_object_or_404(request.user.tokens, pk=pk).delete()
+    return redirect("account")

@@ -1,0 +1,41 @@
+"""The web server's process: `python -m portal.web HOST PORT`."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable
+
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from portal.processes import end_with_parent
+
+THREADS = 24  # an upload holds one for as long as it lasts
+
+
+def application() -> Callable[..., object]:
+    from django.core.handlers.wsgi import WSGIHandler
+    from django.urls import reverse
+
+    from portal.boot import start_django
+
+    end_with_parent()
+    start_django()
+    reverse("home")  # imports every view now, not during the first request
+    return WSGIHandler()
+
+
+if __name__ == "__main__":
+    multiprocessing.set_start_method("spawn")
+    end_with_parent()
+    Granian(
+        "portal.web:application",
+        factory=True,
+        address=sys.argv[1],
+        port=int(sys.argv[2]),
+        interface=Interfaces.WSGI,
+        blocking_threads=THREADS,
+        websockets=False,
+        log_level=LogLevels.error,
+        workers_kill_timeout=2,
+    ).serve()

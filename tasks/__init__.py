@@ -1,0 +1,1 @@
+"""Celery: the app, its one task, and the worker process."""

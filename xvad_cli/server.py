@@ -1,0 +1,108 @@
+"""serve, worker and adduser."""
+
+import ipaddress
+import sys
+from pathlib import Path
+
+import click
+
+from xvad_engine.errors import InputError, printable
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for footage and the database.",
+)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any other address also needs XVAD_URL.")
+@data_option
+@click.option("--demo", is_flag=True, help="Add the demo scene without being asked.")
+@click.option("--no-worker", is_flag=True, help="Leave jobs to `xvad worker` processes.")
+def serve(port: int, host: str, data: Path | None, demo: bool, no_worker: bool) -> None:
+    """Run the portal and a worker, until Ctrl-C."""
+    from xvad_cli import startup
+    from xvad_cli.supervisor import Supervisor
+
+    address = ipaddress.ip_address(startup.check_port(host, port))
+    startup.open_installation(data)
+    startup.open_broker()
+
+    from django.conf import settings
+    from django.db import connection
+
+    from portal.jobs.requests import request_demo
+    from portal.teams.invitations import invite_first_account
+    from portal.teams.models import Team
+
+    if not address.is_loopback and not settings.PUBLIC_URL:
+        remedy = f"Set XVAD_URL, such as http://this-machine.example:{port}"
+        raise InputError(f"--host {host}", "the portal must know the address that people will use", remedy)
+    if demo:
+        for team in Team.objects.all() or [Team.objects.create(name="My team")]:
+            request_demo(team, None)
+    first_account = invite_first_account()
+    connection.close()
+
+    local = ("::1" if address.version == 6 else "127.0.0.1") if address.is_unspecified else str(address)
+    url = settings.PUBLIC_URL or f"http://{f'[{local}]' if address.version == 6 else local}:{port}"
+    with Supervisor(
+        [("portal.web", str(address), str(port)), *([] if no_worker else _workers())]
+    ) as supervisor:
+        startup.wait_until_ready(supervisor, local, port)
+        click.echo(f"X-VAD is running at {url}, with its data in {settings.DATA}. Ctrl-C stops it.")
+        if first_account:
+            click.echo(
+                f"\nOpen this one-time link to create the first account:\n\n    {url}{first_account}\n"
+            )
+        supervisor.watch()
+
+
+@click.command()
+@data_option
+def worker(data: Path | None) -> None:
+    """Run a worker for a portal that shares its database, broker and data folder."""
+    from xvad_cli import startup
+    from xvad_cli.supervisor import Supervisor
+
+    startup.open_installation(data)
+    startup.open_broker()
+    with Supervisor(_workers()) as supervisor:
+        click.echo("The worker is running. Ctrl-C stops it.")
+        supervisor.watch()
+
+
+def _workers() -> list[tuple[str, ...]]:
+    from portal.jobs.models import Lane
+
+    return [("tasks.worker", lane) for lane in Lane.values]
+
+
+@click.command()
+@click.argument("email")
+@click.option("--team", required=True, help="Its name. It is created if need be.")
+@click.option("--role", required=True, type=click.Choice(["viewer", "reviewer", "editor", "owner"]))
+@click.option("--password-stdin", is_flag=True, help="Read the password from stdin instead of asking.")
+@click.option("--token", is_flag=True, help="Also print an API token, as the last line.")
+@data_option
+def adduser(email: str, team: str, role: str, password_stdin: bool, token: bool, data: Path | None) -> None:
+    """Create an account, or set an existing one's password and role."""
+    from xvad_cli import startup
+
+    if password_stdin:
+        password = sys.stdin.readline().rstrip("\r\n")
+    else:
+        password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    startup.open_installation(data)
+
+    from portal.teams.accounts import add_user, issue_token
+    from portal.teams.models import Role
+
+    user, created = add_user(email, password, team, Role(role))
+    click.echo(
+        printable(f"{'Created' if created else 'Set the password of'} {user.email}, {role} in {team}.")
+    )
+    if token:
+        click.echo(issue_token(user, "Made by xvad adduser"))

@@ -1,0 +1,62 @@
+"""Keeping the server's processes running, and stopping them together."""
+
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from types import TracebackType
+
+import click
+
+from portal.processes import kill_tree, spawn
+
+STOP_SECONDS = 6
+RESTART_SECONDS = 2
+
+
+class Supervisor:
+    """Ctrl-C, SIGTERM or a closed terminal ends the `with` block, and everything in it."""
+
+    def __init__(self, commands: Sequence[tuple[str, ...]]) -> None:
+        self._commands = commands
+        self._running: dict[tuple[str, ...], subprocess.Popen[str]] = {}
+
+    def __enter__(self) -> "Supervisor":
+        self._on_signals(signal.default_int_handler)
+        for command in self._commands:
+            self._running[command] = spawn(*command)
+        return self
+
+    def all_running(self) -> bool:
+        return all(process.poll() is None for process in self._running.values())
+
+    def watch(self) -> None:
+        while True:
+            time.sleep(RESTART_SECONDS)
+            for command, process in self._running.items():
+                if process.poll() is not None:
+                    click.echo(
+                        f"{' '.join(command)} ended with {process.returncode}; restarting it.", err=True
+                    )
+                    self._running[command] = spawn(*command)
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> bool:
+        self._on_signals(signal.SIG_IGN)
+        deadline = time.monotonic() + STOP_SECONDS
+        for process in self._running.values():
+            process.terminate()
+        for process in self._running.values():
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline - time.monotonic()))
+            kill_tree(process)
+        return kind is KeyboardInterrupt
+
+    @staticmethod
+    def _on_signals(handler: "signal._HANDLER") -> None:
+        signal.signal(signal.SIGINT, handler)
+        signal.signal(signal.SIGTERM, handler)
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # respects nohup
+            signal.signal(signal.SIGHUP, handler)
