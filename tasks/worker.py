@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 
 from portal.boot import start_django
 from portal.processes import end_with_parent
@@ -17,6 +18,7 @@ def main(lane: str) -> None:
     end_with_parent(stop.set)
     start_django()
 
+    from celery.exceptions import SecurityWarning
     from celery.signals import setup_logging, worker_ready
     from kombu.transport.sqlalchemy import Transport
 
@@ -38,7 +40,8 @@ def main(lane: str) -> None:
 
     worker_ready.connect(take_over_signals, weak=False)
     setup_logging.connect(lambda **_: None, weak=False)  # Django has set it up
-    os.environ["C_FORCE_ROOT"] = "1"  # its warning about root is about pickle, which is not accepted here
+    # `xvad` warns about root itself. Celery's warning recommends an option that `xvad` doesn't have.
+    warnings.simplefilter("ignore", SecurityWarning)
     # The solo pool never forks. The runner's child does the work, on every core.
     create_app(runner).Worker(
         hostname=f"{lane}-{os.getpid()}@{socket.gethostname()}",

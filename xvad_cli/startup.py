@@ -37,10 +37,12 @@ def open_broker() -> None:
 
     from portal.jobs import broker
 
-    if not broker.answers():
-        raise InputError("The broker", "it can't be reached", "Check REDIS_URL, and that Redis is running")
+    # Two processes that create the SQLite transport's tables at once collide.
     with FileLock(settings.DATA / "db" / "migrate.lock"):
-        broker.declare_queues()
+        if not broker.answers():
+            raise InputError(
+                "The broker", "it can't be reached", "Check REDIS_URL, and that Redis is running"
+            )
 
 
 def check_port(host: str, port: int) -> str:

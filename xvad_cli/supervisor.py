@@ -1,5 +1,6 @@
 """Keeping the server's processes running, and stopping them together."""
 
+import os
 import signal
 import subprocess
 import time
@@ -23,6 +24,8 @@ class Supervisor:
         self._running: dict[tuple[str, ...], subprocess.Popen[str]] = {}
 
     def __enter__(self) -> "Supervisor":
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            click.echo("Warning: X-VAD decodes whatever is uploaded, so don't run it as root.", err=True)
         self._on_signals(signal.default_int_handler)
         for command in self._commands:
             self._running[command] = spawn(*command)

@@ -63,18 +63,14 @@ def nudge(jobs: Iterable[tuple[int, str]]) -> None:
 
 
 def answers() -> bool:
+    """Finds out by declaring the queues, since the SQLite transport connects to nothing until it is used."""
     try:
-        with _sending, _connect():
-            return True
+        with _sending, _connect() as connection:
+            for queue in _client().conf.task_queues:
+                queue(connection.default_channel).declare()
     except Exception:
         return False
-
-
-def declare_queues() -> None:
-    """Before any other process starts: two that create the SQLite transport's tables at once collide."""
-    with _connect() as connection:
-        for queue in _client().conf.task_queues:
-            queue(connection.default_channel).declare()
+    return True
 
 
 def prune() -> None:

@@ -20,6 +20,12 @@ def main(lane: str, scratch: str) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
+    def answer(line: object) -> None:
+        try:
+            print(line, file=answers)
+        except BrokenPipeError:
+            orphaned()
+
     tempfile.tempdir = scratch
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # whatever a library prints must not be read as an answer
@@ -38,8 +44,8 @@ def main(lane: str, scratch: str) -> None:
         job_id, lease = json.loads(line)
         close_old_connections()
         if job := Job.objects.filter(pk=job_id, lease=lease).first():
-            perform(job, lambda fraction: print(fraction, file=answers))
-        print(DONE, file=answers)
+            perform(job, answer)
+        answer(DONE)
     orphaned()
 
 

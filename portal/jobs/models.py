@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models.functions import Now
 
 from portal.scenes.models import Scene, Video
 from portal.teams.models import User
@@ -76,8 +77,8 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     lease = models.UUIDField(null=True)
     lease_expires_at = models.DateTimeField(null=True)
-    nudged_at = models.DateTimeField(auto_now_add=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    nudged_at = models.DateTimeField(db_default=Now())  # a job's times all come from the database's clock
+    created_at = models.DateTimeField(db_default=Now())
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 

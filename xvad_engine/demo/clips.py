@@ -16,8 +16,8 @@ LANES = ((330, -1, 74), (500, 1, 106))  # ground, heading, usual speed
 SHIRTS = ((44, 92, 168), (46, 128, 96), (112, 72, 150), (54, 60, 72), (24, 116, 140), (140, 84, 44))
 TROUSERS = ((40, 46, 66), (70, 62, 56), (34, 34, 38))
 
-RUNNER = Figure(enters=5, speed=330, ground=500, shirt=(214, 48, 40), trousers=TROUSERS[0])
-WRONG_WAY = Figure(enters=15, speed=-116, ground=506, shirt=(226, 128, 16), trousers=TROUSERS[2])
+RUNNER = Figure(enters=5, speed=340, ground=492, shirt=(214, 48, 40), trousers=TROUSERS[0])
+WRONG_WAY = Figure(enters=15, speed=-116, ground=496, shirt=(226, 128, 16), trousers=TROUSERS[2])
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ class Clip:
 
 
 TRAINING = tuple(Clip(f"ordinary-day-{n}.mp4", "train", n, 20, spacing=3.2, variety=1) for n in (1, 2, 3, 4))
-TEST = Clip("saturday.mp4", "test", 5, 28, spacing=11, variety=0.4, extras=(RUNNER, WRONG_WAY))
+TEST = Clip("saturday.mp4", "test", 8, 28, spacing=11, variety=0.4, extras=(RUNNER, WRONG_WAY))
 CLIPS = (*TRAINING, TEST)

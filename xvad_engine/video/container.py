@@ -42,7 +42,9 @@ class Decoder:
     def duration(self) -> float | None:
         if self.stream.duration:
             return float(self.stream.duration * self.tick)
-        return self.container.duration / av.time_base if self.container.duration else None
+        # Matroska states where the recording ends, not how long it is.
+        start = (self.container.start_time or 0) if self.format == "matroska" else 0
+        return (self.container.duration - start) / av.time_base if self.container.duration else None
 
     def browser_type(self, first: av.VideoFrame) -> str:
         plain = first.format.name in ("yuv420p", "yuvj420p") and first.pts == 0

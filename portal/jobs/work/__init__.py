@@ -6,24 +6,19 @@ from contextlib import suppress
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, Kind
+from portal.jobs.work import copy, demo, features, fit, score, search
 from portal.jobs.work.attempt import Attempt
-from portal.jobs.work.copy import copy
-from portal.jobs.work.demo import demo
-from portal.jobs.work.features import extract
-from portal.jobs.work.fit import fit
-from portal.jobs.work.score import score
-from portal.jobs.work.search import search
 from xvad_engine.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 HANDLERS: dict[str, Callable[[Attempt], None]] = {
-    Kind.FIT: fit,
-    Kind.SCORE: score,
-    Kind.DEMO: demo,
-    Kind.EXTRACT: extract,
-    Kind.SEARCH: search,
-    Kind.COPY: copy,
+    Kind.FIT: fit.fit,
+    Kind.SCORE: score.score,
+    Kind.DEMO: demo.demo,
+    Kind.EXTRACT: features.extract,
+    Kind.SEARCH: search.search,
+    Kind.COPY: copy.copy,
 }
 
 

@@ -3,7 +3,7 @@
 import io
 import time
 from collections.abc import Callable
-from typing import IO
+from typing import IO, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -16,6 +16,18 @@ from xvad_engine.observer import Observer
 from xvad_engine.video.file import VideoFile
 
 REPORT_SECONDS = 0.2
+
+
+class _Watched(File):
+    """Reading is a sign of life: a decoder may pass over an hour of frames to reach the one it wants."""
+
+    def __init__(self, file: IO[bytes], alive: Callable[[], None]) -> None:
+        super().__init__(file)
+        self._alive = alive
+
+    def read(self, size: int = -1) -> bytes:  # type: ignore[override]
+        self._alive()
+        return self.file.read(size)  # type: ignore[union-attr]
 
 
 class Attempt(Observer):
@@ -44,8 +56,7 @@ class Attempt(Observer):
             self.job.notes.append(message)
 
     def open(self, name: str) -> IO[bytes]:
-        self.alive()
-        return open_stored(name)
+        return cast(IO[bytes], _Watched(open_stored(name), self.alive))
 
     def footage(self, video: Video) -> VideoFile:
         return VideoFile(video.name, lambda: self.open(video.file), video.fps)

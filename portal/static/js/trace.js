@@ -57,7 +57,7 @@ export class TracePlot {
       {
         x: edges.flatMap(([a, b]) => [a, a, b, b]),
         y: edges.flatMap(() => [0, 1.04, 1.04, 0]),
-        fill: "tozeroy", fillcolor: colour("alarm"), opacity: 0.18, mode: "none", hoverinfo: "skip",
+        fill: "tozeroy", fillcolor: colour("alarm-wash"), mode: "none", hoverinfo: "skip",
       },
       {
         x: times, y: data.scores, customdata: data.frames, text: times.map((time) => clock(time)),
@@ -83,7 +83,7 @@ export class TracePlot {
       plot_bgcolor: "rgba(0,0,0,0)",
       font: { family: style.fontFamily, size: 11, color: colour("muted") },
       xaxis: { ...axis, range: [0, timeline.duration], minallowed: 0, maxallowed: timeline.duration, tickangle: 0, hoverformat: ".1f" },
-      yaxis: { ...axis, range: [0, 1.04], fixedrange: true, dtick: 0.25, tickformat: ".2f" },
+      yaxis: { ...axis, range: [0, 1.04], fixedrange: true, dtick: 0.25, tickformat: ".2f", ticksuffix: " " },
       shapes: [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: data.threshold, y1: data.threshold, line: threshold }],
     }, CONFIG);
     await this.#followAxis();

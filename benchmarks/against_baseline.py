@@ -1,0 +1,36 @@
+"""Ped2 fit and score against the plain NumPy baseline, as whole processes.
+
+.venv/bin/python -m benchmarks.against_baseline
+"""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.common import SHARED, fit_and_score, machine, timed
+
+TARGET = 3  # times as fast
+
+
+def main() -> int:
+    ped2 = SHARED / "footage" / "ped2"
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        first = sum(fit_and_score(ped2, scratch, "--no-reports"))
+        baseline, _ = timed(
+            sys.executable, SHARED / "baseline.py", ped2 / "train", ped2 / "test", scratch / "base"
+        )
+        fit, score = fit_and_score(ped2, scratch, "--no-reports")
+    print(machine())
+    print(f"baseline.py      {baseline:5.1f} s")
+    print(
+        f"xvad             {fit + score:5.1f} s  {baseline / (fit + score):.1f}x  (fit {fit:.1f}, score {score:.1f})"
+    )
+    print(
+        f"xvad, first run  {first:5.1f} s  {baseline / first:.1f}x  (compiles the kernels, in a new install)"
+    )
+    return int(baseline / (fit + score) < TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

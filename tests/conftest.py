@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import xvad_engine
+from tests.support.commands import xvad
+from tests.support.footage import SMALL, Street
+from xvad_engine.demo.clips import TEST, TRAINING
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+TESTS = Path(__file__).parent
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent in (TESTS / "portal", TESTS / "system"):
+            item.add_marker("both_setups")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = TESTS.parent.parent / "shared"
+    if not (folder / "footage").is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the benchmark footage is not in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def street(tmp_path_factory):
+    """The demo's footage, at a quarter of the pixels."""
+    train, test = tmp_path_factory.mktemp("train"), tmp_path_factory.mktemp("test")
+    return Street([clip.write(train, SMALL) for clip in TRAINING[:3]], TEST.write(test, SMALL))
+
+
+@pytest.fixture(scope="session")
+def reference(street):
+    return xvad_engine.fit(street.train, method="paper", flow="dis")
+
+
+@pytest.fixture(scope="session")
+def reference_file(reference, tmp_path_factory):
+    path = tmp_path_factory.mktemp("reference") / "street.xvad"
+    reference.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def result(reference, street):
+    return reference.score(street.test)
+
+
+@pytest.fixture(scope="session")
+def ped2(shared, tmp_path_factory):
+    """The folder of Ped2's scores, from the command line."""
+    folder, footage = tmp_path_factory.mktemp("ped2"), shared / "footage" / "ped2"
+    xvad(
+        "fit", footage / "train", "-o", folder / "ped2.xvad", "--method", "paper", "--flow", "dis", check=True
+    )
+    xvad("score", folder / "ped2.xvad", footage / "test", "-o", folder / "out", "--no-reports", check=True)
+    return folder / "out"

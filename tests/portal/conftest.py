@@ -1,0 +1,79 @@
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from django.apps import apps
+from django.conf import settings
+from django.core import serializers
+from django.core.cache import cache
+from django.db import transaction
+
+from portal.jobs.requests import request_score
+from portal.scenes.manage import create_scene
+from portal.scenes.models import Scene
+from portal.teams.models import Role, Team
+from tests.portal.helpers import Person, add, run_jobs
+
+
+@pytest.fixture(autouse=True)
+def _clean_slate(db):
+    yield
+    shutil.rmtree(settings.MEDIA_ROOT / "teams", ignore_errors=True)
+    cache.clear()
+
+
+@pytest.fixture
+def team():
+    return Team.objects.get_or_create(name="Site")[0]
+
+
+@pytest.fixture
+def people(team):
+    """One of each role, and the owner of another team."""
+    members = {role.value: Person(f"{role}@example.org", team, role) for role in Role}
+    stranger = Person("stranger@example.org", Team.objects.create(name="Elsewhere"), Role.OWNER)
+    return SimpleNamespace(**members, stranger=stranger)
+
+
+@pytest.fixture
+def scene(team):
+    return create_scene(team, None, "Street")
+
+
+@pytest.fixture
+def stocked(scene, street):
+    """A scene with footage that has not been fitted."""
+    for path in street.train:
+        add(scene, path, "train")
+    add(scene, street.test, "test")
+    return scene
+
+
+@pytest.fixture(scope="session")
+def _scored_once(django_db_setup, django_db_blocker, street, tmp_path_factory):
+    with django_db_blocker.unblock(), transaction.atomic():
+        scene = create_scene(Team.objects.create(name="Site"), None, "Street")
+        for path in street.train:
+            add(scene, path, "train")
+        add(scene, street.test, "test")
+        request_score(scene, None)
+        run_jobs()
+        models = [m for m in apps.get_models() if m.__module__.startswith("portal.")]
+        rows = serializers.serialize("json", [row for model in models for row in model.objects.all()])
+        transaction.set_rollback(True)
+    return rows, shutil.move(settings.MEDIA_ROOT / "teams", tmp_path_factory.mktemp("media"))
+
+
+@pytest.fixture
+def scored(_scored_once):
+    """A copy of a scene that real jobs have fitted and scored. Ask for it before `people`."""
+    rows, files = _scored_once
+    for row in serializers.deserialize("json", rows):
+        row.save()
+    shutil.copytree(files, settings.MEDIA_ROOT / "teams")
+    return Scene.objects.get()
+
+
+@pytest.fixture
+def alarm(scored):
+    return scored.current.alarms.first()

@@ -1,0 +1,68 @@
+from django.conf import settings
+from django.core.files import File
+from django.test import Client
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Job
+from portal.jobs.work import perform
+from portal.scenes.footage import add_video
+from portal.scenes.models import Purpose
+from portal.teams.accounts import add_user, issue_token
+from tests.support.server import PASSWORD
+
+
+class Person:
+    def __init__(self, email, team, role):
+        self.user, _ = add_user(email, PASSWORD, team.name, role)
+        self.browser = Client()
+        self.browser.force_login(self.user)
+        self.token = issue_token(self.user, "tests")
+        self.api = Client(headers={"Authorization": f"Bearer {self.token}"})
+
+    def page(self, path):
+        response = self.browser.get(path, follow=True)
+        assert response.status_code == 200
+        return response.text
+
+    def submit(self, path, **data):
+        """The page that a form leads to."""
+        response = self.browser.post(path, data, follow=True)
+        assert response.status_code == 200
+        return response.text
+
+    def get(self, path, **params):
+        return self.api.get(f"/api/v1{path}", params)
+
+    def post(self, path, **body):
+        return self.api.post(f"/api/v1{path}", body, content_type="application/json")
+
+    def upload(self, scene, path, purpose, **more):
+        with path.open("rb") as file:
+            return self.api.post(
+                f"/api/v1/scenes/{scene.pk}/videos", {"file": file, "purpose": purpose, **more}
+            )
+
+
+def add(scene, path, purpose, name=None):
+    with path.open("rb") as file:
+        return add_video(scene, None, File(file, name or path.name), path, Purpose(purpose))[0]
+
+
+def run_next(**lookup):
+    """Do what a worker would with the next ready job, in this process."""
+    job = Job.objects.ready().filter(**lookup).first()
+    if job is not None:
+        perform(lifecycle.claim(job.pk), lambda fraction: None)
+        job.refresh_from_db()
+    return job
+
+
+def run_jobs(**lookup):
+    for _ in range(200):
+        if run_next(**lookup) is None:
+            return
+    raise AssertionError("the jobs never end")
+
+
+def stored_files():
+    return {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}

@@ -1,0 +1,124 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from portal.teams.accounts import add_user
+from portal.teams.invitations import invite_first_account
+from portal.teams.models import Invitation, Role, Token, User
+from tests.support.server import PASSWORD
+from xvad_engine import InputError
+
+NEWCOMER = {"name": "Newcomer", "email": "New@Example.org", "password": PASSWORD}
+
+
+def link_for(people, team, role="reviewer"):
+    return re.search(r"/join/\w+", people.owner.submit(f"/teams/{team.pk}/invite", role=role))[0]
+
+
+def test_the_first_link_makes_one_owner_and_offers_the_demo():
+    old, link = invite_first_account(), invite_first_account()
+    assert Client().get(old).status_code == 404
+    response = Client().post(link, NEWCOMER | {"team": "Site", "demo": "on"}, follow=True)
+    assert "Drawing the demo footage" in response.text
+    member = User.objects.get().memberships.get()
+    assert (member.user.email, member.team.name, member.role) == ("new@example.org", "Site", "owner")
+    assert Client().get(link).status_code == 404
+    assert invite_first_account() is None
+
+
+def test_the_first_link_dies_once_any_account_exists():
+    link = invite_first_account()
+    add_user("admin@example.org", PASSWORD, "Site", Role.OWNER)
+    assert Client().post(link, NEWCOMER | {"team": "Mine"}).status_code == 404
+
+
+def test_an_invitation_admits_one_person_with_its_role(people, team):
+    link = link_for(people, team)
+    assert link.removeprefix("/join/") not in str(list(Invitation.objects.values()))
+    assert "too common" in Client().post(link, NEWCOMER | {"password": "password"}).text
+    assert "already has an account" in Client().post(link, NEWCOMER | {"email": "VIEWER@example.org"}).text
+    assert Client().post(link, NEWCOMER).status_code == 302
+    assert team.memberships.get(user__email="new@example.org").role == "reviewer"
+    assert Client().post(link, NEWCOMER | {"email": "second@example.org"}).status_code == 404
+
+
+def test_an_account_can_accept_and_is_never_demoted_by_it(people, team):
+    people.stranger.submit(link_for(people, team))
+    people.editor.submit(link_for(people, team))
+    roles = dict(team.memberships.values_list("user__email", "role"))
+    assert (roles["stranger@example.org"], roles["editor@example.org"]) == ("reviewer", "editor")
+
+
+def test_links_end_when_they_expire_are_revoked_or_their_owner_steps_down(people, team):
+    expired = link_for(people, team)
+    Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    revoked = link_for(people, team)
+    people.owner.submit(f"/invitations/{Invitation.objects.latest('pk').pk}/revoke")
+    orphaned = link_for(people, team)
+    assert [Client().get(link).status_code for link in (expired, revoked, orphaned)] == [404, 404, 200]
+    people.owner.submit(f"/members/{people.editor.user.memberships.get().pk}/role", role="owner")
+    people.owner.submit(f"/members/{people.owner.user.memberships.get().pk}/remove")
+    assert Client().get(orphaned).status_code == 404
+
+
+def test_a_team_keeps_its_last_owner(people):
+    member = people.owner.user.memberships.get()
+    assert "the only owner" in people.owner.submit(f"/members/{member.pk}/role", role="viewer")
+    assert "the only owner" in people.owner.submit(f"/members/{member.pk}/remove")
+    assert people.owner.user.memberships.get().role == "owner"
+
+
+def test_removing_a_member_ends_their_access(people, scene):
+    people.owner.submit(f"/members/{people.editor.user.memberships.get().pk}/remove")
+    assert people.editor.get(f"/scenes/{scene.pk}").status_code == 404
+    assert "You are in no team" in people.editor.page("/")
+
+
+def test_only_owners_start_teams_and_names_are_unique(people):
+    assert people.editor.browser.post("/teams", {"name": "Mine"}).status_code == 403
+    assert "already a team of that name" in people.owner.submit("/teams", name="elsewhere")
+    people.owner.submit("/teams", name="Depot")
+    assert people.owner.user.memberships.get(team__name="Depot").role == "owner"
+
+
+def test_signing_in_and_changing_a_password(people):
+    client = Client()
+    assert (
+        "not correct"
+        in client.post("/accounts/login/", {"login": "owner@example.org", "password": "no"}).text
+    )
+    assert client.post("/accounts/login/", {"login": "Owner@Example.org", "password": PASSWORD}).url == "/"
+    change = {"oldpassword": PASSWORD, "password1": "another long one", "password2": "another long one"}
+    assert client.post("/accounts/password/", change, follow=True).status_code == 200
+    assert User.objects.get(email="owner@example.org").check_password("another long one")
+    assert Client().get("/accounts/signup/").status_code == 404
+
+
+def test_guessing_passwords_is_stopped(people):
+    for _ in range(6):
+        Client().post("/accounts/login/", {"login": "owner@example.org", "password": "a guess"})
+    response = Client().post("/accounts/login/", {"login": "owner@example.org", "password": PASSWORD})
+    assert "Too many failed login attempts" in response.text
+
+
+def test_a_token_is_shown_once_stored_hashed_and_revocable_only_by_its_user(people):
+    secret = re.search(r"xvad_[0-9a-f]+", people.viewer.submit("/account/tokens", name="cron"))[0]
+    assert secret not in people.viewer.page("/account") + str(list(Token.objects.values()))
+    client, revoke = (
+        Client(headers={"Authorization": f"Bearer {secret}"}),
+        f"/account/tokens/{Token.objects.get(name='cron').pk}/revoke",
+    )
+    assert people.owner.browser.post(revoke).status_code == 404
+    assert client.get("/api/v1/scenes").status_code == 200
+    people.viewer.submit(revoke)
+    assert client.get("/api/v1/scenes").status_code == 401
+
+
+@pytest.mark.parametrize(("email", "password"), [("not an address", PASSWORD), ("a@example.org", "short")])
+def test_adduser_refuses_bad_input_and_stores_nothing(email, password):
+    with pytest.raises(InputError):
+        add_user(email, password, "Site", Role.OWNER)
+    assert not User.objects.exists()

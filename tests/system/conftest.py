@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.browser import find_chromium
+from tests.support.server import PASSWORD, installation
+
+
+@pytest.fixture
+def stopped(tmp_path):
+    with installation(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def server(stopped):
+    return stopped.start()
+
+
+@pytest.fixture
+def new_page():
+    """Each page is another person's browser. A script error or a blocked resource fails the test."""
+    problems = []
+
+    def note(message):
+        if message.type == "error" and "status of 400" not in message.text:  # a refused upload
+            problems.append(message.text)
+
+    def open_page(server=None, email=None, **options):
+        page = browser.new_context(**options).new_page()
+        page.on("console", note)
+        page.on("pageerror", problems.append)
+        if email:
+            page.goto(server.url)
+            page.get_by_label("Email").fill(email)
+            page.get_by_label("Password").fill(PASSWORD)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_role("heading", name="Scenes", exact=True)).to_be_visible()
+        return page
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        yield open_page
+        browser.close()
+    assert problems == []

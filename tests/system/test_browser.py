@@ -1,0 +1,175 @@
+"""A real browser, against a real server and worker."""
+
+import base64
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.footage import encode, numbered
+from tests.support.server import PASSWORD
+
+DROP = """async (zone, files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, data] of files) {
+        dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
+    }
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+NUMBER_ON_SCREEN = """(video) => {
+    const context = new OffscreenCanvas(160, 10).getContext("2d");
+    context.drawImage(video, 0, 0, 160, 10);
+    const bit = (n) => (context.getImageData(10 * n + 5, 5, 1, 1).data[0] > 128) << n;
+    return [...Array(16).keys()].map(bit).reduce((a, b) => a + b);
+}"""
+
+
+def create_account(page, name, email):
+    page.get_by_label("Your name").fill(name)
+    page.get_by_label("Email").fill(email)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+
+
+def create_scene(page):
+    page.get_by_label("Create your first scene").fill("Street")
+    page.get_by_role("button", name="Create scene").click()
+    page.wait_for_url("**/footage")
+    return int(page.url.split("/")[-2])
+
+
+def fit_and_score(page, videos):
+    expect(page.locator("#train-videos li, #test-videos li")).to_have_count(videos)
+    page.get_by_role("button", name="Fit", exact=True).click()
+    expect(page.get_by_role("progressbar", name="Fitting")).to_be_visible()
+    page.get_by_role("button", name="Score").click()
+    expect(page.get_by_role("progressbar", name="Scoring")).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_have_count(0, timeout=240_000)
+    page.get_by_role("link", name="Alarms").click()
+
+
+def expect_four_panels(page):
+    expect(page.locator("[data-panel]")).to_have_count(4)
+    expect(page.locator("[data-panel=bars] tr")).to_have_count(13)
+    expect(page.locator("#trace .js-line")).to_be_attached()
+    expect(page.locator(".panel img")).to_have_count(2)
+    for image in page.locator(".panel img").all():
+        image.scroll_into_view_if_needed()
+        assert image.evaluate("async (image) => (await image.decode(), image.naturalWidth)") > 0
+
+
+def comment_and_judge(page, text):
+    page.get_by_label("Comment", exact=True).fill(text)
+    page.get_by_role("button", name="Confirmed").click()  # must not lose the draft
+    expect(page.get_by_role("button", name="Confirmed")).to_have_attribute("aria-pressed", "true")
+    page.get_by_role("button", name="Add comment").click()
+    expect(page.locator("#thread .said")).to_have_text(text)
+
+
+def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, street, result):
+    api = server.add_user("owner@example.org")
+    page = new_page(server, "owner@example.org")
+    scene = create_scene(page)
+    page.get_by_label("Upload normal footage").set_input_files(street.train)
+    dropped = [("letter.mp4", b"Dear all"), (street.test.name, street.test.read_bytes())]
+    page.locator(".dropzone").last.evaluate(
+        DROP, [(name, base64.b64encode(data).decode()) for name, data in dropped]
+    )
+    expect(page.locator(".uploads .error")).to_contain_text("letter.mp4: this is not a video")
+    fit_and_score(page, 4)
+
+    expect(page.locator(".alarms li")).to_have_count(len(result.events))
+    assert api.scores(scene) == {"saturday": "".join(result.trace.csv())}
+    page.locator(".alarms a").first.click()
+    expect_four_panels(page)
+    comment_and_judge(page, "<b>Running</b> & fast")
+    alarm_url = page.url
+
+    page.goto(server.url)
+    page.get_by_role("link", name="Members and invitations").click()
+    page.get_by_role("button", name="Create invitation link").click()
+    second = new_page(viewport={"width": 360, "height": 740}, color_scheme="dark")
+    second.goto(page.locator("#secret").input_value())
+    create_account(second, "Second user", "second@example.org")
+    second.get_by_role("link", name=re.compile("Street")).click()
+    second.locator(".alarms a", has_text="Confirmed").click()
+    expect(second).to_have_url(alarm_url)
+    expect(second.locator("#thread .said")).to_have_text("<b>Running</b> & fast")
+
+    for path in (
+        "/",
+        "/account",
+        "/teams/1",
+        "/scenes/1",
+        "/scenes/1/footage",
+        "/scenes/1/history",
+        "/videos/4",
+        "/alarms/1",
+    ):
+        assert second.goto(server.url + path).ok
+        assert second.evaluate("document.documentElement.scrollWidth") <= 360, path
+    page.goto(f"{server.url}/api/v1/docs")
+    expect(page.get_by_text("/api/v1/scenes/{id}/alarms")).to_be_visible()
+
+
+def test_a_newcomer_goes_from_the_printed_link_to_a_demo_alarm(server, new_page):
+    page = new_page()
+    page.goto(server.first_link())
+    create_account(page, "First user", "first@example.org")
+    page.locator(".alarms a").first.click(timeout=120_000)
+    expect_four_panels(page)
+    expect(page.locator("video")).to_have_js_property("paused", False)
+
+
+@pytest.mark.parametrize("name", ["plain.mp4", "gaps.mkv"])
+def test_the_trace_seeks_the_player_to_the_very_frame(server, new_page, street, tmp_path, name):
+    stamps = None if name == "plain.mp4" else [30 + n + n // 7 + 40 * (n > 100) for n in range(200)]
+    api = server.add_user("owner@example.org")
+    scene = api.scene_with(street.train[:2], [])
+    video = api.upload(
+        scene, encode(tmp_path / name, numbered(200, 256, 144), rate=30, stamps=stamps), "test"
+    )
+    assert api.finish(api.post(f"/scenes/{scene}/score"))["state"] == "succeeded"
+
+    page = new_page(server, "owner@example.org")
+    page.goto(video["url"] + "#frame=57")
+    readout, player, trace = page.locator("#readout"), page.locator("video"), page.locator("#trace")
+    expect(readout).to_have_attribute("data-frame", "57")
+    shown = [player.evaluate(NUMBER_ON_SCREEN)]
+    assert shown == [57]
+    for share in (0.1, 0.9, 0.7):
+        box = trace.bounding_box()
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 60, steps=3)
+        page.wait_for_timeout(400)  # or Plotly takes two clicks for a double click
+        page.mouse.down()
+        page.mouse.up()
+        expect(readout).not_to_have_attribute("data-frame", str(shown[-1]))
+        shown.append(player.evaluate(NUMBER_ON_SCREEN))
+        assert readout.get_attribute("data-frame") == str(shown[-1])
+        assert shown[-1] == pytest.approx(200 * share, abs=20)
+
+
+@pytest.mark.parametrize("way", ["browser", "api"])
+def test_ped2_gives_the_command_lines_scores(ped2, shared, server, new_page, way):
+    train, test = (
+        sorted((shared / "footage" / "ped2" / part).iterdir(), reverse=True) for part in ("train", "test")
+    )
+    api = server.add_user("owner@example.org")
+    page = new_page(server, "owner@example.org")
+    if way == "browser":
+        scene = create_scene(page)
+        page.get_by_label("Upload normal footage").set_input_files(train)
+        page.get_by_label("Upload footage to search").set_input_files(test)
+        fit_and_score(page, 28)
+    else:
+        scene = api.scene_with(train, test)
+        jobs = [api.post(f"/scenes/{scene}/{action}") for action in ("fit", "score")]
+        assert [api.finish(job)["state"] for job in jobs] == ["succeeded"] * 2
+    assert api.scores(scene) == {path.stem: path.read_text() for path in ped2.glob("*.csv")}
+
+    top = api.get(f"/scenes/{scene}/alarms")["items"][0]
+    page.goto(top["url"])
+    expect_four_panels(page)
+    comment_and_judge(page, "A cart")
+    assert api.get(f"/alarms/{top['id']}")["verdict"] == "confirmed"
+    assert api.get(f"/alarms/{top['id']}/comments")["items"][0]["text"] == "A cart"
