@@ -21,15 +21,12 @@ def main() -> int:
             sys.executable, SHARED / "baseline.py", ped2 / "train", ped2 / "test", scratch / "base"
         )
         fit, score = fit_and_score(ped2, scratch, "--no-reports")
+    both = fit + score
     print(machine())
     print(f"baseline.py      {baseline:5.1f} s")
-    print(
-        f"xvad             {fit + score:5.1f} s  {baseline / (fit + score):.1f}x  (fit {fit:.1f}, score {score:.1f})"
-    )
-    print(
-        f"xvad, first run  {first:5.1f} s  {baseline / first:.1f}x  (compiles the kernels, in a new install)"
-    )
-    return int(baseline / (fit + score) < TARGET)
+    print(f"xvad             {both:5.1f} s  {baseline / both:.1f}x  (fit {fit:.1f}, score {score:.1f})")
+    print(f"xvad, first run  {first:5.1f} s  {baseline / first:.1f}x  (a new install compiles its kernels)")
+    return int(baseline / both < TARGET)
 
 
 if __name__ == "__main__":

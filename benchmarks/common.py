@@ -27,4 +27,4 @@ def fit_and_score(scene: Path, scratch: Path, *score_options: str) -> tuple[floa
 
 
 def machine() -> str:
-    return f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    return f"{os.cpu_count()} cores, {sys.platform} {platform.machine()}, Python {platform.python_version()}"

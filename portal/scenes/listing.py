@@ -8,13 +8,13 @@ from portal.scenes.models import Purpose, Result, Scene, Video
 
 
 def with_standing(scene: Scene, videos: QuerySet[Video]) -> QuerySet[Video]:
-    """Adds `scored`, `alarm_count`, and the `job_state`, `job_progress` and `job_error` of its latest job."""
+    """Adds `scored`, `alarm_count`, and the `job_state` and `job_error` of its latest job."""
     latest = Job.objects.filter(video=OuterRef("pk"), kind__in=(Kind.EXTRACT, Kind.SEARCH)).order_by("-pk")
     alarms = Alarm.objects.filter(video=OuterRef("pk"), reference=scene.current_id).order_by().values("video")
     return videos.annotate(
         scored=_scored(scene),
         alarm_count=Subquery(alarms.annotate(count=Count("pk")).values("count")),
-        **{f"job_{field}": Subquery(latest.values(field)[:1]) for field in ("state", "progress", "error")},
+        **{f"job_{field}": Subquery(latest.values(field)[:1]) for field in ("state", "error")},
     )
 
 

@@ -56,6 +56,7 @@ def test_auroc_agrees_with_scikit_learn(frames):
     "table",
     [
         "video,start_frame,end_frame\n01,2,4\n",
+        "video,start_frame,end_frame\n01,2.000e+00,4E0\n",
         "\ufeffVideo;Start Frame;END_FRAME\r\n\r\n01.mp4;2;3\r\n1;4,0;4\r\n;;\r\n",
         "Gate, labels\n\nnote\tend_frame\tvideo\tstart_frame\nbike\t4\tC:\\clips\\01.avi\t2\n\t\t02\t\n",
     ],
@@ -120,6 +121,12 @@ def test_labels_of_the_wrong_length_leave_the_other_videos_standing(folder, labe
     figures = evaluate(folder, labels, observer=seen)
     assert (list(figures["videos"]), figures["unmatched_labels"]) == (["01"], ["03"])
     assert "02.npy: it labels 5 frames, but 02 has 6. Use the labels made for" in seen.skipped[0]
+
+
+def test_a_misspelt_name_does_not_make_its_video_normal(folder, labels):
+    (labels / "labels.csv").write_text("video,start_frame,end_frame\n01,2,4\nO2,1,2\n")
+    figures = evaluate(folder, labels, observer=Recorder())
+    assert (figures["unlabelled_videos"], figures["unmatched_labels"]) == (["02"], ["O2"])
 
 
 def test_labels_that_disagree_are_refused(folder, labels):

@@ -78,13 +78,10 @@ class Server:
 
 class Api:
     def __init__(self, url, token):
-        self.url, self.token = url, token
-
-    def send(self, method, path, **options):
-        headers = {"Authorization": f"Bearer {self.token}"}
-        return httpx.request(
-            method, f"{self.url}/api/v1{path}", headers=headers, timeout=60, trust_env=False, **options
-        )
+        headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+        self.send = httpx.Client(
+            base_url=f"{url}/api/v1", headers=headers, timeout=60, trust_env=False
+        ).request
 
     def get(self, path, **params):
         return self.send("GET", path, params=params).raise_for_status().json()

@@ -40,6 +40,8 @@ def read_labels(path: Path, stems: list[str], observer: Observer) -> Labels:
         try:
             named = READERS[file.suffix.lower()](file, stems)
         except InputError as error:
+            if len(files) == 1:
+                raise
             observer.skip(error)
             continue
         for name, truth in named.items():
@@ -55,9 +57,7 @@ def read_labels(path: Path, stems: list[str], observer: Observer) -> Labels:
 def _read_spans(path: Path, stems: list[str]) -> Named:
     spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line, (video, *ends) in read_table(path, ("video", "start_frame", "end_frame")):
-        # 1.000 could be one or a thousand, so only 12, 12.0 and 12,00 pass.
-        numbers = [re.fullmatch(r"([0-9]{1,15})(?:[.,]0{1,2})?", end) for end in ends]
-        frames = [int(number[1]) for number in numbers if number]
+        frames = [int(float(end.replace(",", "."))) for end in ends if _is_whole(end)]
         if video and not any(ends):
             spans.setdefault(match_name(video, stems) or video, [])
         elif not video or len(frames) != 2 or frames[0] > frames[1]:
@@ -69,6 +69,12 @@ def _read_spans(path: Path, stems: list[str]) -> Named:
         else:
             spans[match_name(video, stems) or video].append((frames[0], frames[1]))
     return {name: Truth(path, spans=tuple(found)) for name, found in spans.items()}
+
+
+def _is_whole(cell: str) -> bool:
+    """12, 12.0, 12,00 and 1.2e+01 pass. 1.000 could be one or a thousand, so it doesn't."""
+    scientific = re.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+?0?[0-9]", cell)
+    return float(cell).is_integer() if scientific else bool(re.fullmatch(r"[0-9]{1,15}([.,]0{1,2})?", cell))
 
 
 def _read_ucsd(path: Path, stems: list[str]) -> Named:

@@ -41,7 +41,8 @@ def evaluate(
     known = read_labels(labels, list(files), observer)
     if known.unmatched:
         observer.note(f"{labels}: no scored video matches the labels for {', '.join(known.unmatched)}.")
-    if known.table and (known.by_video or not known.unmatched):
+    # With a name unmatched, a video without rows may be that name misspelt, so it isn't taken as normal.
+    if known.table and not known.unmatched:
         for stem in files:
             known.by_video.setdefault(stem, [Truth(known.table)])
     unlabelled = [stem for stem in files if stem not in known.by_video]

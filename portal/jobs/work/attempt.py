@@ -25,7 +25,7 @@ class _Watched(File):
         super().__init__(file)
         self._alive = alive
 
-    def read(self, size: int = -1) -> bytes:  # type: ignore[override]
+    def read(self, size: int = -1) -> bytes:
         self._alive()
         return self.file.read(size)  # type: ignore[union-attr]
 

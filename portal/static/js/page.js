@@ -18,6 +18,11 @@ document.addEventListener("htmx:responseError", ({ detail }) => {
   complain(causes[detail.xhr.status] ?? "That didn't work. Try again; the server's log says why.");
 });
 
+// A poll that replaced a button between press and release would swallow the click.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.requestConfig.verb === "get" && detail.target.querySelector("button:active")) detail.shouldSwap = false;
+});
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
