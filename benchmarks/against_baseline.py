@@ -3,6 +3,7 @@
 .venv/bin/python -m benchmarks.against_baseline
 """
 
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ def main() -> int:
     ped2 = SHARED / "footage" / "ped2"
     with TemporaryDirectory() as name:
         scratch = Path(name)
+        os.environ["NUMBA_CACHE_DIR"] = str(scratch / "kernels")
         first = sum(fit_and_score(ped2, scratch, "--no-reports"))
         baseline, _ = timed(
             sys.executable, SHARED / "baseline.py", ped2 / "train", ped2 / "test", scratch / "base"
@@ -25,7 +27,7 @@ def main() -> int:
     print(machine())
     print(f"baseline.py      {baseline:5.1f} s")
     print(f"xvad             {both:5.1f} s  {baseline / both:.1f}x  (fit {fit:.1f}, score {score:.1f})")
-    print(f"xvad, first run  {first:5.1f} s  {baseline / first:.1f}x  (a new install compiles its kernels)")
+    print(f"xvad, first run  {first:5.1f} s  {baseline / first:.1f}x  (compiles the kernels)")
     return int(baseline / both < TARGET)
 
 

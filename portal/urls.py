@@ -4,6 +4,7 @@ from django.urls import path
 from portal.api.routes import api
 from portal.health import healthz
 from portal.jobs import views as jobs
+from portal.review import object_views
 from portal.review import views as review
 from portal.scenes.views import footage, home, media, scene, video
 from portal.teams.views import account, join, team
@@ -34,7 +35,8 @@ urlpatterns = [
     path("scenes/<int:pk>/footage", footage.footage, name="footage"),
     path("scenes/<int:pk>/upload", footage.upload, name="upload"),
     path("scenes/<int:pk>/history", scene.history, name="history"),
-    path("scenes/<int:pk>/rename", scene.rename, name="rename_scene"),
+    path("scenes/<int:pk>/settings", scene.settings, name="settings"),
+    path("scenes/<int:pk>/settings/save", scene.save_settings, name="save_settings"),
     path("scenes/<int:pk>/delete", scene.delete, name="delete_scene"),
     path("videos/<int:pk>", video.video, name="video"),
     path("videos/<int:pk>/purpose", footage.change_purpose, name="change_purpose"),
@@ -47,12 +49,15 @@ urlpatterns = [
     path("results/<int:pk>/scores.csv", media.scores, name="scores"),
     path("results/<int:pk>/trace.json", media.trace, name="trace"),
     # Jobs
+    path("workers", jobs.list_workers, name="workers"),
     path("scenes/<int:pk>/status", jobs.status, name="status"),
     path("scenes/<int:pk>/fit", jobs.fit, name="fit"),
     path("scenes/<int:pk>/score", jobs.score, name="score"),
     path("jobs/<int:pk>/cancel", jobs.cancel, name="cancel_job"),
     path("jobs/<int:pk>/retry", jobs.retry, name="retry_job"),
     # Review
+    path("videos/<int:pk>/objects", object_views.label_frame, name="label_frame"),
+    path("videos/<int:pk>/frames/<int:frame>/objects", object_views.frame_objects, name="frame_objects"),
     path("alarms/<int:pk>", review.alarm, name="alarm"),
     path("alarms/<int:pk>/comments", review.comment, name="comment"),
     path("alarms/<int:pk>/verdict", review.verdict, name="verdict"),

@@ -23,7 +23,7 @@ def keep_up(runner: Runner, stop: threading.Event) -> None:
             close_old_connections()
             reconciler.expire_leases()
             if idle and was_idle:
-                reconciler.resend_lost(runner.lane)
+                reconciler.resend_lost(runner.may_take())
             elif idle:
                 broker.prune()
         except Exception as error:

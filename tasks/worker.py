@@ -1,4 +1,4 @@
-"""One lane's Celery worker: `python -m tasks.worker LANE`."""
+"""One lane's Celery worker: `python -m tasks.worker LANE DEVICE`."""
 
 import os
 import signal
@@ -9,11 +9,13 @@ import warnings
 
 from portal.boot import start_django
 from portal.processes import end_with_parent
+from xvad_engine.devices import VARIABLE
 
 POLL_SECONDS = 0.1
 
 
-def main(lane: str) -> None:
+def main(lane: str, device: str) -> None:
+    os.environ[VARIABLE] = device  # for the runner's child
     stop = threading.Event()
     end_with_parent(stop.set)
     start_django()
@@ -28,7 +30,7 @@ def main(lane: str) -> None:
     from tasks.upkeep import keep_up
 
     Transport.polling_interval = POLL_SECONDS  # not an option: the transport hands its options to SQLAlchemy
-    runner = Runner(lane)
+    runner = Runner(lane, has_gpu=device != "cpu")
     if lane == Lane.ANALYSIS:
         runner.warm_up()
     threading.Thread(target=keep_up, args=(runner, stop), daemon=True).start()
@@ -56,4 +58,4 @@ def main(lane: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,10 +1,12 @@
-"""The ways to install X-VAD, each from a fresh clone of the working tree. These download its packages."""
+"""The ways to install X-VAD, each from a fresh clone of the working tree."""
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import httpx
@@ -14,6 +16,13 @@ from tests.support.commands import xvad
 from tests.support.server import installation
 
 ROOT = Path(__file__).parent.parent
+PACKAGES = sysconfig.get_path(
+    "purelib"
+)  # lent to each new environment, since PyTorch takes minutes to install
+LENDING_PYTHON = """#!/bin/sh
+{python} "$@" || exit
+[ "$2" != venv ] || echo {packages} >"$(echo "$4"/lib/*/site-packages)/lent.pth"
+"""
 
 
 def run(*command, **options):
@@ -48,8 +57,16 @@ def clone(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def first_run(clone):
-    return subprocess.run([clone / "run", "--version"], capture_output=True, text=True, check=True, cwd="/")
+def first_run(clone, tmp_path_factory):
+    python = tmp_path_factory.mktemp("python") / "python"
+    python.write_text(
+        LENDING_PYTHON.format(python=shlex.quote(sys.executable), packages=shlex.quote(PACKAGES))
+    )
+    python.chmod(0o755)
+    env = os.environ | {"PYTHON": str(python)}
+    return subprocess.run(
+        [clone / "run", "--version"], capture_output=True, text=True, check=True, cwd="/", env=env
+    )
 
 
 def check_portal(folder, command):
@@ -73,25 +90,33 @@ def test_run_sets_itself_up_once_and_works_in_the_callers_folder(
     assert re.fullmatch(r"xvad, version \S+\n", first_run.stdout)
     assert "Installing" in first_run.stderr
     command = [os.path.relpath(clone / "run", tmp_path)]
-    done = xvad("score", reference_file, street.test, "-o", "out", command=command, cwd=tmp_path, check=True)
+    done = xvad(
+        "score",
+        reference_file,
+        street.test,
+        "-o",
+        "out",
+        "--labeller",
+        "none",
+        command=command,
+        cwd=tmp_path,
+        check=True,
+    )
     assert done.stderr == ""
     assert (tmp_path / "out" / "report.html").exists()
     assert run("git", "status", "--porcelain", cwd=clone) == ""
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_package_serves_from_outside_the_checkout(clone, first_run, tmp_path, source):
-    # A new environment that borrows `./run`'s dependencies, but not its link to the checkout.
+def test_an_installed_package_serves_from_outside_the_checkout(clone, tmp_path, source):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     python = tmp_path / "venv" / "bin" / "python"
-    (packages,), (borrowed,) = (
-        venv.glob("lib/*/site-packages") for venv in (tmp_path / "venv", clone / ".venv")
-    )
+    (packages,) = tmp_path.glob("venv/lib/*/site-packages")
     if source == "wheel":
         run(python, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ".", cwd=clone)
     target = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{clone.as_uri()}"
     run(python, "-m", "pip", "install", "-q", "--no-deps", target)
-    (packages / "borrowed.pth").write_text(str(borrowed))
+    (packages / "lent.pth").write_text(PACKAGES)
 
     assert run(python, "-c", "import portal; print(portal.__file__)", cwd=tmp_path).startswith(str(packages))
     check_portal(tmp_path, [tmp_path / "venv" / "bin" / "xvad"])

@@ -7,17 +7,10 @@ from typing import Any
 
 import click
 
+from xvad_cli.options import PATH, device_option, fps_option, labeller_option, prompts_option, videos_argument
 from xvad_engine.errors import InputError, printable
 from xvad_engine.options import DEFAULT_METHOD, FLOWS, MAX_WIDTH, METHODS
-from xvad_engine.video.footage import MAX_FPS, MIN_FPS, MIN_SIDE
-
-PATH = click.Path(path_type=Path, readable=False)
-videos_argument = click.argument("videos", nargs=-1, required=True, type=PATH, metavar="VIDEO_OR_FOLDER...")
-fps_option = click.option(
-    "--fps",
-    type=click.FloatRange(MIN_FPS, MAX_FPS),
-    help="The rate of footage that has none, or a wrong one.",
-)
+from xvad_engine.video.footage import MIN_SIDE
 
 
 @click.command()
@@ -33,6 +26,7 @@ fps_option = click.option(
     help="Shrink wider footage.",
 )
 @fps_option
+@device_option
 def fit(
     videos: tuple[Path, ...], output: Path, method: str, flow: str, width: int, fps: float | None
 ) -> None:
@@ -74,28 +68,41 @@ def _check_output(output: Path) -> None:
     "-o", "--output", required=True, type=PATH, help="The folder for scores, events and the report."
 )
 @fps_option
-@click.option("--no-reports", is_flag=True, help="Write only scores and events.")
+@click.option(
+    "--no-reports", is_flag=True, help="Write only scores and events: no pictures or object labels."
+)
+@labeller_option
+@prompts_option
+@device_option
 def score(
-    reference: Path, videos: tuple[Path, ...], output: Path, fps: float | None, no_reports: bool
+    reference: Path,
+    videos: tuple[Path, ...],
+    output: Path,
+    fps: float | None,
+    no_reports: bool,
+    labeller: str,
+    prompts: tuple[str, ...],
 ) -> None:
     """Search footage for what departs from a REFERENCE."""
     from xvad_cli.console import Console
     from xvad_engine.api import Reference
-    from xvad_engine.results.batch import score_into
+    from xvad_engine.objects.prompts import clean_prompts
+    from xvad_engine.results.batch import Batch
     from xvad_engine.video.find import find_footage
 
-    loaded = Reference.load(reference)
+    loaded, prompts = Reference.load(reference), clean_prompts(prompts)
     with Console() as console:
-        footage = find_footage(videos, fps, console)
-        scored = 0
-        for stem, result in score_into(output, loaded, footage, console, reports=not no_reports):
+        batch = Batch(output, loaded, console)
+        for stem, result in batch.score(find_footage(videos, fps, console)):
             console.clear()
-            count, scored = len(result.events), scored + 1
+            count = len(result.events)
             click.echo(
                 f"{stem}: {count} alarm{'' if count == 1 else 's'}, top score {result.scores.max():.3f}"
             )
-        if scored and not no_reports:
-            click.echo(f"Report: {printable(str(output / 'report.html'))}")
+        if batch.scored and not no_reports:
+            index = batch.report(labeller, prompts)
+            console.clear()
+            click.echo(f"Report: {printable(str(index))}")
 
 
 @click.command()

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from xvad_cli.engine import evaluate, fit, score
+from xvad_cli.models import label, models
 from xvad_cli.server import adduser, serve, worker
 from xvad_engine.errors import InputError, printable
 
@@ -32,7 +33,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-for command in (fit, score, evaluate, serve, worker, adduser):
+for command in (fit, score, evaluate, label, models, serve, worker, adduser):
     main.add_command(command)

@@ -2,10 +2,12 @@
 
 import ipaddress
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
+from xvad_cli.options import device_option
 from xvad_engine.errors import InputError, printable
 
 data_option = click.option(
@@ -21,6 +23,7 @@ data_option = click.option(
 @data_option
 @click.option("--demo", is_flag=True, help="Add the demo scene without being asked.")
 @click.option("--no-worker", is_flag=True, help="Leave jobs to `xvad worker` processes.")
+@device_option
 def serve(port: int, host: str, data: Path | None, demo: bool, no_worker: bool) -> None:
     """Run the portal and a worker, until Ctrl-C."""
     from xvad_cli import startup
@@ -36,6 +39,7 @@ def serve(port: int, host: str, data: Path | None, demo: bool, no_worker: bool) 
     from portal.jobs.requests import request_demo
     from portal.teams.invitations import invite_first_account
     from portal.teams.models import Team
+    from xvad_cli.presence import Presence
 
     if not address.is_loopback and not settings.PUBLIC_URL:
         remedy = f"Set XVAD_URL, such as http://this-machine.example:{port}"
@@ -48,20 +52,20 @@ def serve(port: int, host: str, data: Path | None, demo: bool, no_worker: bool) 
 
     local = ("::1" if address.version == 6 else "127.0.0.1") if address.is_unspecified else str(address)
     url = settings.PUBLIC_URL or f"http://{f'[{local}]' if address.version == 6 else local}:{port}"
-    with Supervisor(
-        [("portal.web", str(address), str(port)), *([] if no_worker else _workers())]
-    ) as supervisor:
+    web, worker = ("portal.web", str(address), str(port)), None if no_worker else Presence()
+    with worker or nullcontext(), Supervisor([web, *(worker.commands if worker else [])]) as supervisor:
         startup.wait_until_ready(supervisor, local, port)
         click.echo(f"X-VAD is running at {url}, with its data in {settings.DATA}. Ctrl-C stops it.")
         if first_account:
             click.echo(
                 f"\nOpen this one-time link to create the first account:\n\n    {url}{first_account}\n"
             )
-        supervisor.watch()
+        supervisor.watch(worker.report if worker else None)
 
 
 @click.command()
 @data_option
+@device_option
 def worker(data: Path | None) -> None:
     """Run a worker for a portal that shares its database, broker and data folder."""
     from xvad_cli import startup
@@ -69,15 +73,14 @@ def worker(data: Path | None) -> None:
 
     startup.open_installation(data)
     startup.open_broker()
-    with Supervisor(_workers()) as supervisor:
-        click.echo("The worker is running. Ctrl-C stops it.")
-        supervisor.watch()
 
+    from xvad_cli.presence import Presence
 
-def _workers() -> list[tuple[str, ...]]:
-    from portal.jobs.models import Lane
-
-    return [("tasks.worker", lane) for lane in Lane.values]
+    with Presence() as presence, Supervisor(presence.commands) as supervisor:
+        click.echo(
+            f"The worker is running, with neural models on the {presence.device.title}. Ctrl-C stops it."
+        )
+        supervisor.watch(presence.report)
 
 
 @click.command()

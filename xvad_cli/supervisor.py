@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import TracebackType
 
@@ -34,9 +34,11 @@ class Supervisor:
     def all_running(self) -> bool:
         return all(process.poll() is None for process in self._running.values())
 
-    def watch(self) -> None:
+    def watch(self, each_round: Callable[[], None] | None) -> None:
         while True:
             time.sleep(RESTART_SECONDS)
+            if each_round:
+                each_round()
             for command, process in self._running.items():
                 if process.poll() is not None:
                     click.echo(

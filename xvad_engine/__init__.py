@@ -4,13 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from xvad_engine.api import Reference, fit
+    from xvad_engine.api import Reference, fit, label
     from xvad_engine.errors import InputError
     from xvad_engine.evaluation.metrics import evaluate
 
-__all__ = ["InputError", "Reference", "evaluate", "fit"]
+__all__ = ["InputError", "Reference", "evaluate", "fit", "label"]
 
-_HOMES = {"InputError": "errors", "Reference": "api", "evaluate": "evaluation.metrics", "fit": "api"}
+_HOMES = {
+    "InputError": "errors",
+    "Reference": "api",
+    "evaluate": "evaluation.metrics",
+    "fit": "api",
+    "label": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

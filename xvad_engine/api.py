@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,21 +15,27 @@ from xvad_engine.errors import InputError
 from xvad_engine.events import Sample
 from xvad_engine.explain.build import explain
 from xvad_engine.explain.records import Alarm, Explanation
-from xvad_engine.features.extract import Extractor
+from xvad_engine.features.extract import Extractor, estimator_for
 from xvad_engine.features.settings import Settings, choose_settings
 from xvad_engine.files import replacing
+from xvad_engine.flow.interface import settle_flow
+from xvad_engine.objects.choice import TITLES, settle_labeller
+from xvad_engine.objects.labelling import label_image
+from xvad_engine.objects.prompts import clean_prompts
+from xvad_engine.objects.records import Objects
 from xvad_engine.observer import Observer
-from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, settle_flow, settle_method
+from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, METHODS, choose
 from xvad_engine.reference.activity import with_activity
 from xvad_engine.reference.file import read_model, write_model
 from xvad_engine.reference.fitting import fit_model
 from xvad_engine.reference.model import Model, Segment
 from xvad_engine.reference.training import Training, in_order, require_enough
+from xvad_engine.scoring import Scorer
 from xvad_engine.search import Search
 from xvad_engine.stream import Stream
 from xvad_engine.trace import Trace
 from xvad_engine.video.find import PathLike, find_footage, one_video
-from xvad_engine.video.footage import Footage
+from xvad_engine.video.footage import Footage, Moment
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,14 @@ class Reference:
 
     model: Model
 
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.model)
+
+    def check_models(self) -> None:
+        """Load what scoring needs, or say what is missing."""
+        estimator_for(self.model.settings)
+
     @classmethod
     def load(cls, path: PathLike) -> "Reference":
         try:
@@ -76,7 +91,7 @@ class Reference:
 
     def score_footage(self, footage: Footage, observer: Observer) -> Result:
         observer.begin(footage.name)
-        extractor, search = Extractor(footage.name, self.model.settings), Search(self.model)
+        extractor, search = Extractor(footage.name, self.model.settings), Search(self._scorer)
         traces, events = [], []
         for features in extractor.run(footage.frames(observer)):
             trace, ended = search.add(features)
@@ -96,10 +111,10 @@ class Reference:
             raise InputError(
                 footage.name, f"frame {frame} has no score", "Choose one from the video's scores"
             )
-        return explain(self.model, sample)
+        return explain(self._scorer, sample)
 
     def stream(self) -> Stream:
-        return Stream(self.model)
+        return Stream(self._scorer)
 
 
 def fit(
@@ -113,7 +128,7 @@ def fit(
 ) -> Reference:
     """Learn normal from these videos, or the videos in these folders."""
     observer = observer or Observer()
-    method, flow = settle_method(method), settle_flow(flow)
+    method, settled = choose("method", method, METHODS), settle_flow(flow)
     usable, sizes = [], []
     for footage in find_footage([paths] if isinstance(paths, str | os.PathLike) else paths, fps, observer):
         try:
@@ -123,7 +138,8 @@ def fit(
         except InputError as error:
             observer.skip(error)
     require_enough({segment.sha256: segment.name for _, segment in usable}.values())
-    settings = choose_settings(sizes, flow, width)
+    settings = choose_settings(sizes, settled, width)
+    estimator_for(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
 
     with TemporaryDirectory(prefix="xvad-") as scratch:
         training = in_order(_extract(usable, settings, Path(scratch), observer), observer)
@@ -134,6 +150,21 @@ def fit(
             training = in_order(_extract(again, raised, Path(scratch), observer), observer)
         observer.begin("Calibrating")
         return Reference(fit_model(method, raised, training, observer))
+
+
+def label(
+    path: PathLike,
+    frame: int,
+    *,
+    labeller: str = "auto",
+    prompts: Iterable[str] = (),
+    fps: float | None = None,
+) -> Objects:
+    """The objects in one frame of a video."""
+    name, footage = choose("labeller", settle_labeller(labeller), TITLES), one_video(path, fps)
+    for found in footage.frames_at([Moment(frame, 0.0)] if frame >= 0 else []):
+        return label_image(name, clean_prompts(prompts), found.image)
+    raise InputError(footage.name, f"it has no frame {frame}", "Choose one from the video's scores")
 
 
 def _extract(

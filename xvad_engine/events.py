@@ -56,7 +56,7 @@ class EventTracker:
                 )
                 if (score, area) > (event.score, event.area):
                     event.peak, event.score, event.area = Sample.of(features, row), score, area
-                event.cells.update(pairs.top_cells[row].tolist())
+                event.cells.update(c for c in pairs.top_cells[row].tolist() if pairs.percentiles[row, c])
             if self._open:
                 self._open.end = moment
         return ended + self._end_before(trace.moment(-1).time)

@@ -1,5 +1,8 @@
 """The choices a user has. Imports nothing heavy, so `--help` and forms can list them."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
+
 from xvad_engine.errors import InputError
 
 METHODS = ("paper",)
@@ -7,17 +10,24 @@ DEFAULT_METHOD = "paper"
 MAX_WIDTH = 1024  # §5.1: the paper's largest working size
 
 # Each back end's revision is recorded in a reference. Raise it when the flow it gives changes.
-FLOW_REVISIONS = {"dis": 1}
+FLOW_REVISIONS = {"dis": 1, "sea-raft": 1}
 FLOWS = ("auto", *FLOW_REVISIONS)
+LABELLERS = ("auto", "detr", "yolo-world", "none")
+MODELS = ("detr", "sea-raft", "yolo-world")
 
 
-def settle_method(method: str) -> str:
-    if method not in METHODS:
-        raise InputError(method, "there is no such method", f"Choose {' or '.join(METHODS)}")
-    return method
+@dataclass(frozen=True)
+class Flow:
+    """A back end, once `auto` has been settled."""
+
+    name: str
+    weights: str = ""  # the checkpoint's SHA-256
 
 
-def settle_flow(flow: str) -> str:
-    if flow not in FLOWS:
-        raise InputError(flow, "there is no such flow back end", f"Choose {' or '.join(FLOWS)}")
-    return "dis" if flow == "auto" else flow
+DIS = Flow("dis")
+
+
+def choose(kind: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise InputError(value, f"there is no such {kind}", f"Choose {' or '.join(choices)}")
+    return value

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xvad_engine.devices import Device
+from xvad_engine.flow.interface import device_for
 from xvad_engine.reference.fitting import TOP_CELLS
+from xvad_engine.reference.index import build_index
 from xvad_engine.reference.model import Model, standardise
-from xvad_engine.reference.neighbours import search
 from xvad_engine.trace import SCORE_DECIMALS
 
 
@@ -18,19 +20,23 @@ class PairScores:
     areas: np.ndarray  # (pairs,) how much of the top cells moves; only breaks ties
 
 
-def score_pairs(model: Model, descriptors: np.ndarray, valid: np.ndarray) -> PairScores:
-    z = standardise(descriptors, valid, model.median, model.scale)
-    percentiles = np.zeros(z.shape[:2])
-    for cell, memory in model.memories.items():
-        moving = valid[:, cell, 0]
-        if moving.any():
-            below = np.searchsorted(
-                memory.calibration, search(z[moving, cell], memory.vectors)[0], side="left"
-            )
-            percentiles[moving, cell] = (1 + below) / (len(memory.calibration) + 1)
+class Scorer:
+    def __init__(self, model: Model, device: Device | None = None) -> None:
+        self.model = model
+        memories = [memory.vectors for memory in model.memories.values()]
+        self._index = build_index(memories, device or device_for(model.settings.flow))
 
-    # Percentiles saturate. Among equals, the cell with the most movement in it is the best evidence.
-    areas = descriptors[:, :, 3]
-    top_cells = np.lexsort((-areas, -percentiles))[:, :TOP_CELLS]
-    scores = np.take_along_axis(percentiles, top_cells, 1).mean(1).round(SCORE_DECIMALS)
-    return PairScores(scores, percentiles, top_cells, np.take_along_axis(areas, top_cells, 1).sum(1))
+    def score(self, descriptors: np.ndarray, valid: np.ndarray) -> PairScores:
+        model, moving = self.model, valid[:, :, 0]
+        z = standardise(descriptors, valid, model.median, model.scale)
+        found = self._index.distances([z[moving[:, cell], cell] for cell in model.memories])
+        percentiles = np.zeros(moving.shape)
+        for (cell, memory), distances in zip(model.memories.items(), found, strict=True):
+            below = np.searchsorted(memory.calibration, distances, side="left")
+            percentiles[moving[:, cell], cell] = (1 + below) / (len(memory.calibration) + 1)
+
+        # Percentiles saturate. Among equals, the cell with the most movement in it is the best evidence.
+        areas = descriptors[:, :, 3]
+        top_cells = np.lexsort((-areas, -percentiles))[:, :TOP_CELLS]
+        scores = np.take_along_axis(percentiles, top_cells, 1).mean(1).round(SCORE_DECIMALS)
+        return PairScores(scores, percentiles, top_cells, np.take_along_axis(areas, top_cells, 1).sum(1))

@@ -10,7 +10,8 @@ from xvad_engine.events import Sample
 from xvad_engine.explain.build import explain
 from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.features.extract import Extractor
-from xvad_engine.reference.model import Model
+from xvad_engine.flow.interface import FlowEstimator
+from xvad_engine.scoring import Scorer
 from xvad_engine.search import Search
 from xvad_engine.video.footage import Frame, Moment
 
@@ -25,10 +26,10 @@ class FrameScore:
 
 
 class Stream:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._extractor = Extractor("The stream", model.settings)
-        self._search = Search(model)
+    def __init__(self, scorer: Scorer, estimator: FlowEstimator | None = None) -> None:
+        self._scorer = scorer
+        self._extractor = Extractor("The stream", scorer.model.settings, estimator)
+        self._search = Search(scorer)
         self._origin = 0.0
         self._last = Moment(-1, 0.0)
         self._sample: Sample | None = None
@@ -55,7 +56,7 @@ class Stream:
 
     def explain(self) -> Explanation | None:
         """Why the latest frame has its score; None until a pair has been analysed."""
-        return explain(self._model, self._sample) if self._sample else None
+        return explain(self._scorer, self._sample) if self._sample else None
 
     def finish(self) -> list[Alarm]:
         """The event that is still open, if any."""

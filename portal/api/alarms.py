@@ -9,12 +9,13 @@ from portal.api.common import PROBLEMS, Call, Paging
 from portal.api.schemas import AlarmDetail, AlarmOut, CommentIn, CommentOut, VerdictIn
 from portal.review import discussion
 from portal.review.models import Alarm, Comment
+from portal.review.objects import with_objects
 from portal.review.ranking import ranked
 from portal.scenes.models import Scene
 from portal.teams.models import Role
 
 router = Router(tags=["Alarms"])
-ALARMS = Alarm.objects.select_related("video")
+ALARMS = with_objects(Alarm.objects.select_related("video"))
 
 
 @router.get("/scenes/{int:id}/alarms", response={200: list[AlarmOut], **PROBLEMS})
@@ -28,7 +29,7 @@ def list_alarms(
 ) -> QuerySet[Alarm]:
     """The current reference's, highest first."""
     scene = fetch(request.auth, Scene.objects.all(), pk=id)
-    return ranked(scene, video=video, verdict=verdict).filter(score__gte=min_score)
+    return with_objects(ranked(scene, video=video, verdict=verdict).filter(score__gte=min_score))
 
 
 @router.get("/alarms/{int:id}", response={200: AlarmDetail, **PROBLEMS})

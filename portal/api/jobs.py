@@ -4,9 +4,9 @@ from ninja.pagination import paginate
 
 from portal.access import fetch
 from portal.api.common import PROBLEMS, Call, Paging
-from portal.api.schemas import JobOut
-from portal.jobs import requests
-from portal.jobs.models import Job
+from portal.api.schemas import JobOut, WorkerOut
+from portal.jobs import requests, workers
+from portal.jobs.models import Job, Worker
 from portal.scenes.models import Scene
 from portal.teams.models import Role
 
@@ -53,3 +53,10 @@ def retry_job(request: Call, id: int) -> Status[Job]:
     return Status(
         202, requests.retry(fetch(request.auth, Job.objects.all(), Role.EDITOR, pk=id), request.auth)
     )
+
+
+@router.get("/workers", response={200: list[WorkerOut], **PROBLEMS})
+@paginate(Paging)
+def list_workers(request: Call) -> QuerySet[Worker]:
+    """The living ones."""
+    return workers.alive()

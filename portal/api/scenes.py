@@ -1,4 +1,5 @@
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from ninja import File, Form, Router, Status, UploadedFile
@@ -7,7 +8,7 @@ from ninja.pagination import paginate
 
 from portal.access import fetch, role_on, visible
 from portal.api.common import PROBLEMS, Call, Paging
-from portal.api.schemas import Problem, SceneIn, SceneOut, TeamOut, UploadOut, VideoOut
+from portal.api.schemas import Problem, SceneChange, SceneIn, SceneOut, TeamOut, UploadOut, VideoOut
 from portal.scenes import footage, manage
 from portal.scenes.exports import scores_csv
 from portal.scenes.models import Purpose, Scene, Video
@@ -36,7 +37,10 @@ def list_scenes(request: Call) -> QuerySet[Scene]:
 @router.post("/scenes", response={201: SceneOut, **PROBLEMS})
 def create_scene(request: Call, body: SceneIn) -> Status[Scene]:
     team = _team(request.auth, body.team)
-    return Status(201, manage.create_scene(team, request.auth, body.name, body.method or DEFAULT_METHOD))
+    with transaction.atomic():
+        scene = manage.create_scene(team, request.auth, body.name, body.method or DEFAULT_METHOD)
+        manage.change_scene(scene, request.auth, **body.model_dump(exclude={"team", "method"}))
+    return Status(201, scene)
 
 
 def _team(user: User, name: str | None) -> Team:
@@ -53,6 +57,13 @@ def _team(user: User, name: str | None) -> Team:
 @router.get("/scenes/{int:id}", response={200: SceneOut, **PROBLEMS})
 def get_scene(request: Call, id: int) -> Scene:
     return fetch(request.auth, SCENES, pk=id)
+
+
+@router.patch("/scenes/{int:id}", response={200: SceneOut, **PROBLEMS})
+def change_scene(request: Call, id: int, body: SceneChange) -> Scene:
+    scene = fetch(request.auth, SCENES, Role.EDITOR, pk=id)
+    manage.change_scene(scene, request.auth, **body.model_dump())
+    return scene
 
 
 @router.get("/scenes/{int:id}/videos", response={200: list[VideoOut], **PROBLEMS})

@@ -2,17 +2,20 @@
 
 from datetime import datetime
 from typing import Any, Literal
+from uuid import UUID
 
 from ninja import Field, Schema
 
 from portal.jobs.models import Job, Kind, State
+from portal.jobs.workers import blocker
 from portal.links import absolute_url
 from portal.review.models import Alarm, Decision
 from portal.scenes.footage import twin_notice
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role
 from xvad_engine.explain.records import Explanation
-from xvad_engine.options import DEFAULT_METHOD, METHODS
+from xvad_engine.objects.records import Detection, Objects
+from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS
 
 
 class Problem(Schema):
@@ -34,7 +37,14 @@ class Linked(Schema):
         return absolute_url(context["request"], obj.get_absolute_url())
 
 
-class SceneIn(Schema):
+class SceneChange(Schema):
+    name: str | None = None
+    flow: str | None = Field(None, description=f"For the next fit: one of {', '.join(FLOWS)}")
+    labeller: str | None = Field(None, description=f"One of {', '.join(LABELLERS)}")
+    prompts: list[str] | None = Field(None, description="What YOLO-World looks for; empty for the paper's 31")
+
+
+class SceneIn(SceneChange):
     name: str
     team: str | None = Field(None, description="The team's name; needed if you can edit in more than one")
     method: str | None = Field(None, description=f"One of {', '.join(METHODS)}; {DEFAULT_METHOD} by default")
@@ -44,6 +54,10 @@ class SceneOut(Linked):
     name: str
     team: str = Field(alias="team.name")
     method: str
+    flow: str
+    labeller: str
+    prompts: list[str]
+    reference_flow: str | None = Field(None, alias="current.settings.flow", description="What `flow` came to")
     reference: int | None = Field(None, alias="current.number", description="The current reference's number")
 
 
@@ -70,19 +84,31 @@ class JobOut(Schema):
     id: int
     scene: int = Field(alias="scene_id")
     kind: Kind
-    state: State = Field(alias="shown_state")
+    state: State
     progress: float = Field(alias="shown_progress", description="From 0 to 1")
-    error: str | None
+    error: str | None = Field(description="Why it failed or, while it is queued, why no worker can take it")
     fault: Literal["input", "crash"] | None = Field(description="Whether the footage or X-VAD is at fault")
     notes: list[str] = Field(description="Videos that were left out, and why")
 
     @staticmethod
+    def resolve_state(obj: Job) -> str:
+        return State.QUEUED if blocker(obj) else obj.shown_state
+
+    @staticmethod
     def resolve_error(obj: Job) -> str | None:
-        return obj.error or None
+        return obj.error or blocker(obj) or None
 
     @staticmethod
     def resolve_fault(obj: Job) -> str | None:
         return obj.fault or None
+
+
+class WorkerOut(Schema):
+    id: UUID
+    host: str
+    device: str
+    device_title: str
+    models: list[str] = Field(alias="at_hand")
 
 
 class AlarmOut(Linked):
@@ -95,6 +121,9 @@ class AlarmOut(Linked):
     peak_time: float
     score: float
     sentence: str = Field(alias="details.sentence")
+    candidate: Detection | None = Field(
+        description="The model-labelled object that overlaps the top cell most"
+    )
     verdict: Decision | None
 
     @staticmethod
@@ -104,6 +133,9 @@ class AlarmOut(Linked):
 
 class AlarmDetail(AlarmOut):
     explanation: Explanation
+    objects: Objects | None = Field(
+        alias="found_objects", description="In the peak frame, once it is labelled"
+    )
 
 
 class CommentIn(Schema):

@@ -13,6 +13,7 @@ import psutil
 
 from portal.boot import start_django
 from portal.processes import end_with_parent
+from xvad_engine.devices import VARIABLE
 
 
 def main(lane: str, scratch: str) -> None:
@@ -38,7 +39,8 @@ def main(lane: str, scratch: str) -> None:
     from portal.jobs.runner import DONE
     from portal.jobs.work import perform
 
-    if lane == Lane.COPIES:
+    # Copies and labels, and SEA-RAFT on a CPU, take only what time the other jobs leave.
+    if lane != Lane.ANALYSIS and os.environ.get(VARIABLE) == "cpu":
         psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
     for line in sys.stdin:
         job_id, lease = json.loads(line)

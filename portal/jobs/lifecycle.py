@@ -19,6 +19,7 @@ from portal.teams.models import User
 
 LEASE = timedelta(seconds=20)  # by the database's clock, which all workers share
 MAX_ATTEMPTS = 3
+LANES = {Kind.COPY: Lane.COPIES, Kind.LABEL: Lane.GPU}
 
 
 class LeaseLostError(Exception):
@@ -32,20 +33,22 @@ def enqueue(
     *,
     video: Video | None = None,
     user: User | None = None,
+    model: str = "",
 ) -> tuple[Job, bool]:
     """The job, and whether it is new: the same request joins one that is still under way."""
-    request = json.dumps([scene_id, kind, video and video.pk, params], sort_keys=True)
+    request = json.dumps([scene_id, kind, video and video.pk, params or {}], sort_keys=True)
     key = hashlib.sha256(request.encode()).hexdigest()
     with changing(scene_id):
         if job := Job.objects.active().filter(key=key).first():
             return job, False
-        lane = Lane.COPIES if kind == Kind.COPY else Lane.ANALYSIS
+        lane = Lane.GPU if model else LANES.get(kind, Lane.ANALYSIS)
         job = Job.objects.create(
             scene_id=scene_id,
             video=video,
             requested_by=user,
             kind=kind,
             lane=lane,
+            model=model,
             params=params or {},
             key=key,
         )

@@ -3,6 +3,7 @@ from django.db.models.functions import Now
 
 from portal.scenes.models import Scene, Video
 from portal.teams.models import User
+from xvad_engine.weights import DETR, SEA_RAFT, YOLO_WORLD
 
 
 class Kind(models.TextChoices):
@@ -14,6 +15,7 @@ class Kind(models.TextChoices):
     EXTRACT = "extract", "Measuring motion"
     SEARCH = "search", "Searching"
     COPY = "copy", "Making a copy for browsers"
+    LABEL = "label", "Labelling objects"
 
 
 class State(models.TextChoices):
@@ -30,10 +32,11 @@ class Fault(models.TextChoices):
 
 
 class Lane(models.TextChoices):
-    """A Celery queue with a process of its own, so that scoring never waits behind a copy."""
+    """A Celery queue with a process of its own, so that no lane waits behind another."""
 
     ANALYSIS = "analysis"
     COPIES = "copies"
+    GPU = "gpu"  # neural models; a worker with no GPU runs them on its CPU
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
@@ -63,6 +66,7 @@ class Job(models.Model):
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     lane = models.CharField(max_length=10, choices=Lane)
+    model = models.CharField(max_length=80, blank=True)  # that its worker must have at hand
     params = models.JSONField(default=dict)
     key = models.CharField(max_length=64)  # of what was asked, so that asking twice gives one job
     needs = models.ManyToManyField("self", symmetrical=False, related_name="needed_by")
@@ -116,3 +120,30 @@ class Job(models.Model):
         return self.progress + self.share * (
             sum(weight * done for weight, done in parts) / total if total else 1
         )
+
+
+class Worker(models.Model):
+    """One `xvad worker`, as it last reported."""
+
+    id = models.UUIDField(primary_key=True)
+    host = models.CharField(max_length=255)
+    device = models.CharField(max_length=20)
+    device_title = models.CharField(max_length=255)
+    at_hand = models.JSONField()  # models, as `xvad_engine.inventory` names them
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["host", "device", "pk"]
+
+    def __str__(self) -> str:
+        return f"{self.host} ({self.device})"
+
+    @property
+    def has_gpu(self) -> bool:
+        return self.device != "cpu"
+
+    @property
+    def inventory(self) -> list[tuple[str, str, bool]]:
+        """Each model's title, name, and whether it is at hand."""
+        names = {model.partition(":")[0] for model in self.at_hand}
+        return [(model.title, model.model, model.model in names) for model in (SEA_RAFT, DETR, YOLO_WORLD)]

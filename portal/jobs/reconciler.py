@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models.functions import Now
 
 from portal.jobs import lifecycle
-from portal.jobs.models import Job, State
+from portal.jobs.models import Job, JobQuerySet, State
 from portal.scenes.models import changing
 
 MESSAGE_LOST_AFTER = timedelta(seconds=5)
@@ -19,6 +19,6 @@ def expire_leases() -> None:
                 lifecycle.crashed(job, "its worker stopped answering")
 
 
-def resend_lost(lane: str) -> None:
-    """For an idle worker only: to a busy one, a lost message looks just like a long queue."""
-    lifecycle.nudge(Job.objects.filter(lane=lane, nudged_at__lt=Now() - MESSAGE_LOST_AFTER))
+def resend_lost(jobs: JobQuerySet) -> None:
+    """For jobs that an idle worker could take. To a busy one, a lost message looks like a long queue."""
+    lifecycle.nudge(jobs.filter(nudged_at__lt=Now() - MESSAGE_LOST_AFTER))

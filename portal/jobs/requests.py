@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from portal.jobs import lifecycle
+from portal.jobs import lifecycle, workers
 from portal.jobs.models import Job, Kind, State
 from portal.scenes.manage import create_scene
 from portal.scenes.models import Purpose, Scene, Video, changing, record
@@ -17,7 +17,9 @@ def request_fit(scene: Scene, user: User | None) -> Job:
     with changing(scene.pk):
         videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
         require_enough({video.sha256: video.name for video in videos}.values())
-        settings = choose_settings([(video.width, video.height) for video in videos])
+        settings = choose_settings(
+            [(video.width, video.height) for video in videos], workers.settle_flow(scene.flow)
+        )
         params = {
             "videos": sorted(v.pk for v in videos),
             "method": scene.method,
@@ -70,4 +72,6 @@ def retry(job: Job, user: User) -> Job:
         return request_fit(job.scene, user)
     if job.kind in (Kind.SCORE, Kind.SEARCH):
         return request_score(job.scene, user)
-    return lifecycle.enqueue(job.scene_id, Kind(job.kind), video=job.video, user=user)[0]
+    return lifecycle.enqueue(
+        job.scene_id, Kind(job.kind), job.params, video=job.video, user=user, model=job.model
+    )[0]

@@ -13,9 +13,10 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import Error, close_old_connections
 
-from portal.jobs import lifecycle
-from portal.jobs.models import Fault, Job
+from portal.jobs import lifecycle, workers
+from portal.jobs.models import Fault, Job, JobQuerySet, Lane
 from portal.processes import kill_tree, spawn
+from xvad_engine.inventory import models_at_hand
 
 HEARTBEAT_SECONDS = 0.5
 STALL_SECONDS = 300  # with no frame decoded and no step finished
@@ -54,8 +55,8 @@ class Child:
 class Runner:
     """One job at a time. It holds the lease on the child's behalf."""
 
-    def __init__(self, lane: str) -> None:
-        self.lane = lane
+    def __init__(self, lane: str, *, has_gpu: bool = False) -> None:
+        self.lane, self._has_gpu = lane, has_gpu
         self.job: Job | None = None
         self._child: Child | None = None
         self._stopping = False
@@ -66,9 +67,21 @@ class Runner:
         self._child = self._child or Child(self.lane)
         return self._child
 
+    def may_take(self) -> JobQuerySet:
+        return workers.for_worker(
+            self.lane, models_at_hand() if self.lane == Lane.GPU else [], has_gpu=self._has_gpu
+        )
+
     def run(self, job_id: int) -> None:
+        """This job, then any others that are ready: their messages may have gone to a worker that can't."""
         close_old_connections()
-        self.job = job = None if self._stopping else lifecycle.claim(job_id)
+        ready = self.may_take().filter(pk=job_id).first()
+        while not self._stopping and (ready := ready or self.may_take().order_by("nudged_at", "pk").first()):
+            self.run_one(ready.pk)
+            ready = None
+
+    def run_one(self, job_id: int) -> None:
+        self.job = job = lifecycle.claim(job_id)
         if job is None:
             return
         finished = False

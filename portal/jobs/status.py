@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from portal.jobs.models import Job, Kind, State
+from portal.jobs.workers import blocker
 from portal.scenes.listing import unscored
 from portal.scenes.models import Purpose, Scene
 from xvad_engine.reference.training import MIN_VIDEOS
@@ -15,7 +16,7 @@ class Status:
     unscored: int
     fitted: bool
     fit_is_stale: bool  # the training footage is not what the current reference was offered
-    active: list[Job]
+    active: list[tuple[Job, str]]  # each with the reason, if no worker can take it
     stopped: list[Job]  # the latest of its kind, if it failed or was cancelled
     notes: list[str]  # from the fit behind the current reference
 
@@ -39,6 +40,7 @@ def scene_status(scene: Scene) -> Status:
     ]
     stopped = [job for job in latest if job.state in (State.FAILED, State.CANCELLED)]
     fitted = scene.jobs.filter(kind=Kind.FIT, state=State.SUCCEEDED).last()
+    active = sorted(scene.jobs.active().asked(), key=lambda job: job.kind == Kind.SCORE)
     waiting = unscored(scene).count()
     # A score that stopped because its fit did says the same thing, and retrying it retries both.
     if len(stopped) > 1 and stopped[-1].error == stopped[-2].error:
@@ -49,7 +51,7 @@ def scene_status(scene: Scene) -> Status:
         unscored=waiting,
         fitted=scene.current is not None,
         fit_is_stale=scene.current is not None and scene.current.offered != training,
-        active=sorted(scene.jobs.active().asked(), key=lambda job: job.kind == Kind.SCORE),
+        active=[(job, blocker(job)) for job in active],
         stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],
         notes=fitted.notes if fitted else [],
     )

@@ -7,7 +7,7 @@ from django_htmx.http import trigger_client_event
 
 from portal.access import Request, fetch
 from portal.feedback import reporting
-from portal.jobs import requests
+from portal.jobs import requests, workers
 from portal.jobs.models import Job, Kind
 from portal.jobs.status import scene_status
 from portal.scenes.models import Scene
@@ -25,6 +25,11 @@ def status(request: Request, pk: int) -> HttpResponse:
         return HttpResponse(status=204)
     response = render(request, "jobs/_status.html", {"scene": scene, "status": scene_status(scene)})
     return trigger_client_event(response, "scene-changed", after="swap") if changed else response
+
+
+@require_safe
+def list_workers(request: Request) -> HttpResponse:
+    return render(request, "jobs/workers.html", {"workers": workers.alive()})
 
 
 @require_POST

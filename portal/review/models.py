@@ -9,6 +9,7 @@ from portal.scenes.models import Reference, Result, Video
 from portal.teams.models import User
 from xvad_engine.explain.figure import Figure
 from xvad_engine.explain.records import Explanation
+from xvad_engine.objects.records import Detection, Objects
 
 ANCHOR_FIELDS = ("video_id", "start_frame", "end_frame", "left", "top", "right", "bottom")
 
@@ -92,8 +93,37 @@ class Alarm(Anchored):
     def explanation(self) -> Explanation:
         return msgspec.convert(self.details, Explanation)
 
-    def figure(self, nearest_url: str | None = None) -> Figure:
-        return Figure(self.explanation, reverse("still", args=[self.video_id, self.peak_frame]), nearest_url)
+    @cached_property
+    def found_objects(self) -> Objects | None:
+        """In the peak frame. The alarm must have been fetched `with_objects`."""
+        return msgspec.convert(self.objects_json, Objects | None)  # type: ignore[attr-defined]
+
+    @property
+    def candidate(self) -> Detection | None:
+        return self.explanation.candidate(self.found_objects)
+
+    def figure(self, nearest_url: str | None = None, objects_note: str = "") -> Figure:
+        url = reverse("still", args=[self.video_id, self.peak_frame])
+        return Figure(self.explanation, url, nearest_url, self.found_objects, objects_note)
+
+
+class FrameObjects(models.Model):
+    """What a labeller found in one frame. It belongs to no result, so a refit reuses it."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="frame_objects")
+    frame = models.PositiveBigIntegerField()
+    key = models.CharField(max_length=16)  # the scene's `labeller_key` at the time
+    found = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["video", "frame"], name="one_labelling_per_frame")]
+
+    def __str__(self) -> str:
+        return f"Objects in frame {self.frame} of {self.video}"
+
+    @property
+    def record(self) -> Objects:
+        return msgspec.convert(self.found, Objects)
 
 
 class Verdict(Anchored):

@@ -10,13 +10,14 @@ from portal.access import Request, fetch
 from portal.jobs.status import scene_status
 from portal.review import discussion, ranking
 from portal.review.models import Alarm, Decision, overlapping
+from portal.review.objects import standing, with_objects
 from portal.scenes.models import Scene
 from portal.scenes.playback import playback
 from portal.teams.models import Role
 from xvad_engine.errors import InputError
 
 PER_PAGE = 25
-ALARMS = Alarm.objects.select_related("video__scene__team", "reference")
+ALARMS = with_objects(Alarm.objects.select_related("video__scene__team", "reference"))
 
 
 @require_safe
@@ -24,7 +25,7 @@ def alarms(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
     verdict = request.GET.get("verdict") if request.GET.get("verdict") in ranking.VERDICT_FILTERS else None
     counts = ranking.verdict_counts(scene)
-    listed = ranking.ranked(scene, verdict=verdict).select_related("video")
+    listed = with_objects(ranking.ranked(scene, verdict=verdict).select_related("video"))
     context = {
         "scene": scene,
         "status": scene_status(scene),
@@ -44,12 +45,14 @@ def alarm(request: Request, pk: int) -> HttpResponse:
 def _page(request: Request, alarm: Alarm, draft: str = "", error: str = "") -> HttpResponse:
     scene = alarm.video.scene
     superseded = alarm.reference_id != scene.current_id
+    objects = standing(alarm.video, alarm.peak_frame, is_peak=True)
     before, after = ranking.neighbours(alarm)
     context = {
         "alarm": alarm,
         "scene": scene,
         "video": alarm.video,
-        "figure": alarm.figure(_nearest_url(alarm)),
+        "figure": alarm.figure(_nearest_url(alarm), "" if scene.labeller == "none" else objects.note),
+        "objects_pending": objects.pending,
         "playback": playback(alarm.video, alarm.peak_frame),
         "thread": discussion.thread(alarm),
         "decisions": Decision.choices,

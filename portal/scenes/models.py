@@ -1,3 +1,5 @@
+import hashlib
+import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +20,9 @@ class Scene(models.Model):
     team = models.ForeignKey(Team, models.PROTECT, related_name="scenes")
     name = models.CharField(max_length=NAME_LIMIT)
     method = models.CharField(max_length=20, default=DEFAULT_METHOD)
+    flow = models.CharField(max_length=20, default="auto")
+    labeller = models.CharField(max_length=20, default="auto")
+    prompts = models.JSONField(default=list)  # empty: the paper's
     is_demo = models.BooleanField(default=False)
     current = models.ForeignKey("Reference", models.SET_NULL, null=True, related_name="+")
     revision = models.PositiveBigIntegerField(default=0)  # rises with every change, so open pages can follow
@@ -31,6 +36,11 @@ class Scene(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("scene", args=[self.pk])
+
+    @property
+    def labeller_key(self) -> str:
+        """Changes when its frames would be labelled differently."""
+        return hashlib.sha256(json.dumps([self.labeller, self.prompts]).encode()).hexdigest()[:16]
 
     @property
     def folder(self) -> str:

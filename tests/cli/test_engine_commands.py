@@ -44,7 +44,7 @@ def test_fit_score_and_evaluate(street, result, tmp_path):
 
 def test_the_report_shows_four_panels_and_keeps_names_as_text(reference_file, street, result, tmp_path):
     video = shutil.copy(street.test, tmp_path / "<img src=x> #1 é?.mp4")
-    xvad("score", reference_file, video, "-o", tmp_path / "out", check=True)
+    xvad("score", reference_file, video, "-o", tmp_path / "out", "--labeller", "none", check=True)
     index, page = tmp_path / "out" / "report.html", tmp_path / "out" / "report" / f"{video.stem}.html"
     for panel in ("frame", "nearest", "bars", "trace"):
         assert page.read_text().count(f'data-panel="{panel}"') == len(result.events)
@@ -62,7 +62,7 @@ def test_without_its_footage_a_reference_scores_and_names_what_it_lacks(street, 
     (tmp_path / "train" / street.train[0].name).unlink()
     for path in street.train[1:]:
         shutil.copy(street.test, tmp_path / "train" / path.name)  # the same name, but other footage
-    xvad("score", tmp_path / "s.xvad", street.test, "-o", tmp_path / "out", check=True)
+    xvad("score", tmp_path / "s.xvad", street.test, "-o", tmp_path / "out", "--labeller", "none", check=True)
     page = (tmp_path / "out" / "report" / "saturday.html").read_text()
     nearest = result.events[0].explanation.nearest_normal
     assert f"{nearest.video}, frame {nearest.frame}" in page

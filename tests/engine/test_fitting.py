@@ -13,6 +13,7 @@ from xvad_engine.features.settings import choose_settings
 from xvad_engine.observer import Observer
 from xvad_engine.reference import activity, fitting
 from xvad_engine.reference.neighbours import search
+from xvad_engine.scoring import Scorer
 
 SETTINGS = choose_settings([(320, 240)])  # a diagonal of 400
 
@@ -65,6 +66,19 @@ def test_a_segment_leaves_out_the_rest_of_its_video():
     given = [training("a", random_video(0), first_frame=21, last_frame=140), training("b", random_video(1))]
     model = fitting.fit_model("paper", SETTINGS, given, Observer())
     assert model.moments["frame"].tolist() == [*range(21, 141), *range(1, 151)]
+
+
+def test_a_scene_with_motion_in_only_two_cells_can_still_alarm():
+    videos, seen = [random_video(seed) for seed in range(3)], Recorder()
+    for video in videos:
+        video.valid[:, 2:] = False
+    model = fitting.fit_model("paper", SETTINGS, [training("a", videos[0]), training("b", videos[1])], seen)
+    assert "only 2 of 64 cells" in seen.notes[0]
+    usual, odd = (
+        Scorer(model).score(videos[2].descriptors + shift, videos[2].valid).scores for shift in (0, 9)
+    )
+    assert odd.tolist() == [0.5] * 150  # Equation 11, to the letter
+    assert np.median(usual) < model.threshold == 0.425
 
 
 def test_order_and_copies_change_nothing(street, reference, tmp_path):

@@ -49,8 +49,9 @@ def add(scene, path, purpose, name=None):
 
 
 def run_next(**lookup):
-    """Do what a worker would with the next ready job, in this process."""
-    job = Job.objects.ready().filter(**lookup).first()
+    """Do what a worker would with the next ready job, in this process. Labelling has to be asked for."""
+    ready = Job.objects.ready() if "kind" in lookup else Job.objects.ready().exclude(kind="label")
+    job = ready.filter(**lookup).first()
     if job is not None:
         perform(lifecycle.claim(job.pk), lambda fraction: None)
         job.refresh_from_db()

@@ -15,9 +15,11 @@ from portal.teams.models import Role
 
 VIEWER, REVIEWER, EDITOR, OWNER = Role
 PAGES = {
-    **dict.fromkeys(("scene", "footage", "history", "status"), ("get", "scene", VIEWER)),
-    **dict.fromkeys(("upload", "rename_scene", "delete_scene", "fit", "score"), ("post", "scene", EDITOR)),
-    **dict.fromkeys(("video", "player", "play", "clip", "still", "original"), ("get", "video", VIEWER)),
+    **dict.fromkeys(("scene", "footage", "history", "settings", "status"), ("get", "scene", VIEWER)),
+    **dict.fromkeys(("upload", "save_settings", "delete_scene", "fit", "score"), ("post", "scene", EDITOR)),
+    **dict.fromkeys(
+        ("video", "player", "play", "clip", "still", "original", "frame_objects"), ("get", "video", VIEWER)
+    ),
     **dict.fromkeys(("change_purpose", "delete_video"), ("post", "video", EDITOR)),
     **dict.fromkeys(("scores", "trace"), ("get", "result", VIEWER)),
     **dict.fromkeys(("cancel_job", "retry_job"), ("post", "job", EDITOR)),
@@ -25,11 +27,20 @@ PAGES = {
     **dict.fromkeys(("create_scene", "create_demo"), ("post", "team", EDITOR)),
     **dict.fromkeys(("rename_team", "invite"), ("post", "team", OWNER)),
     **dict.fromkeys(("change_role", "remove_member"), ("post", "member", OWNER)),
+    "label_frame": ("post", "video", REVIEWER),
     "alarm": ("get", "alarm", VIEWER),
     "team": ("get", "team", VIEWER),
     "revoke_invitation": ("post", "invitation", OWNER),
 }
-OWN_PAGES = {"home", "account", "create_token", "revoke_token", "create_team", "account_change_password"}
+OWN_PAGES = {
+    "workers",
+    "home",
+    "account",
+    "create_token",
+    "revoke_token",
+    "create_team",
+    "account_change_password",
+}
 OPEN_PAGES = {"healthz", "join", "account_login", "account_logout"}
 CALLS = [
     (method, path)
@@ -60,7 +71,7 @@ def check(people, needed, send):
         with transaction.atomic():
             status = send(getattr(people, role))
             transaction.set_rollback(True)
-        assert status in ((200, 201, 202, 204, 302, 400) if role.includes(needed) else (403,)), role
+        assert status in ((200, 201, 202, 204, 302, 400, 409) if role.includes(needed) else (403,)), role
 
 
 def test_every_page_is_listed_here():
@@ -71,7 +82,9 @@ def test_every_page_is_listed_here():
 @pytest.mark.parametrize("name", PAGES)
 def test_pages(ids, alarm, people, name):
     method, kind, needed = PAGES[name]
-    url = reverse(name, args=[ids[kind], *([alarm.peak_frame] if name in ("clip", "still") else [])])
+    url = reverse(
+        name, args=[ids[kind], *([alarm.peak_frame] if name in ("clip", "still", "frame_objects") else [])]
+    )
     assert getattr(Client(), method)(url).url.startswith("/accounts/login/")
     check(people, needed, lambda person: getattr(person.browser, method)(url).status_code)
     if method == "post":
@@ -81,7 +94,7 @@ def test_pages(ids, alarm, people, name):
 @pytest.mark.parametrize(("method", "path"), CALLS)
 def test_calls(ids, people, street, method, path):
     kind = re.match(r"/api/v1/(\w+)s\b", path)[1]
-    url = path.replace("{id}", str(ids[kind]))
+    url = path.replace("{id}", str(ids.get(kind))).replace("{frame}", "5")
     for client in (Client(), people.owner.browser, Client(headers={"Authorization": "Bearer wrong"})):
         assert getattr(client, method)(url).status_code == 401
 
@@ -91,16 +104,22 @@ def test_calls(ids, people, street, method, path):
                 return person.api.post(url, {"file": file, "purpose": "test"}).status_code
         body = (
             {"name": "Gate", "team": "Site", "text": "Hello", "verdict": "unsure"}
-            if method == "post"
+            if method in ("post", "patch")
             else None
         )
         return getattr(person.api, method)(url, body, content_type="application/json").status_code
 
-    if method == "get" and "{id}" not in path:
+    if kind == "worker":  # they belong to no team
+        assert send(people.stranger) == 200
+    elif method == "get" and "{id}" not in path:
         assert "Site" in people.viewer.api.get(url).text
         assert "Site" not in people.stranger.api.get(url).text
     else:
-        check(people, VIEWER if method == "get" else REVIEWER if kind == "alarm" else EDITOR, send)
+        check(
+            people,
+            VIEWER if method == "get" else REVIEWER if kind == "alarm" or "/objects" in path else EDITOR,
+            send,
+        )
 
 
 def test_the_home_page_shows_only_your_teams(scored, people):

@@ -88,10 +88,10 @@ def test_messages_go_out_on_commit_and_again_if_lost(
     monkeypatch.setattr(broker, "nudge", sent.extend)
     with django_capture_on_commit_callbacks(execute=True):
         fit = request_fit(stocked, None)
-        reconciler.resend_lost("analysis")
+        reconciler.resend_lost(Job.objects.all())
         assert sent == []
     assert sent == [(fit.pk, "analysis")]
     Job.objects.update(nudged_at=LONG_AGO)
     with django_capture_on_commit_callbacks(execute=True):
-        reconciler.resend_lost("analysis")
+        reconciler.resend_lost(Job.objects.all())
     assert sent == [(fit.pk, "analysis")] * 2

@@ -17,7 +17,7 @@ MARKUP = '"><script>alert(1)</script>'
 
 
 def pages(scene, alarm):
-    tabs = [f"/scenes/{scene.pk}{tab}" for tab in ("", "/footage", "/history")]
+    tabs = [f"/scenes/{scene.pk}{tab}" for tab in ("", "/footage", "/history", "/settings")]
     return [
         "/",
         "/account",

@@ -23,10 +23,10 @@ def test_a_hung_decoder_is_killed_and_fails_only_its_video(stocked, monkeypatch)
 
     worker = runner.Runner("analysis")
     try:
-        worker.run(sound.pk)
+        worker.run_one(sound.pk)
         child = worker.warm_up()
         monkeypatch.setattr(runner, "STALL_SECONDS", 1)
-        worker.run(hung.pk)
+        worker.run_one(hung.pk)
         assert child.process.poll() is not None
     finally:
         worker.stop()

@@ -103,6 +103,8 @@ def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, st
         "/scenes/1",
         "/scenes/1/footage",
         "/scenes/1/history",
+        "/scenes/1/settings",
+        "/workers",
         "/videos/4",
         "/alarms/1",
     ):

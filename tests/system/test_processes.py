@@ -61,7 +61,7 @@ def test_ctrl_c_stops_everything_and_the_job_resumes_at_the_next_start(
 
 def test_cancel_frees_even_a_hung_worker_and_retry_finishes(server, street, long_video, undisturbed):
     api, scene, job = start_scoring(server, street, long_video)
-    (child,) = server.descendants("portal.jobs.child")
+    (child,) = server.descendants("portal.jobs.child analysis")
     child.suspend()
     assert api.post(f"/jobs/{job['id']}/cancel")["state"] == "cancelled"
     wait_until(lambda: not is_alive(child), 30)

@@ -6,15 +6,15 @@ from xvad_engine.events import Event, Sample
 from xvad_engine.explain.records import MEANINGS, Alarm, Deviation, Explanation, NearestNormal
 from xvad_engine.explain.sentence import NO_MOTION, sentence
 from xvad_engine.features.settings import CELLS, Box, Settings
-from xvad_engine.reference.model import Model, standardise
+from xvad_engine.reference.model import standardise
 from xvad_engine.reference.neighbours import search
-from xvad_engine.scoring import score_pairs
+from xvad_engine.scoring import Scorer
 
 DEPARTURES = 2  # §4.4
 
 
-def explain(model: Model, sample: Sample) -> Explanation:
-    scored = score_pairs(model, sample.descriptors[None], sample.valid[None])
+def explain(scorer: Scorer, sample: Sample) -> Explanation:
+    model, scored = scorer.model, scorer.score(sample.descriptors[None], sample.valid[None])
     percentiles = scored.percentiles[0]
     top_cells = tuple(cell for cell in scored.top_cells[0].tolist() if percentiles[cell] > 0)
 
@@ -51,7 +51,7 @@ def explain(model: Model, sample: Sample) -> Explanation:
     )
 
 
-def explain_event(model: Model, event: Event) -> Alarm:
+def explain_event(scorer: Scorer, event: Event) -> Alarm:
     start, end, peak = event.start, event.end, event.peak.moment
     return Alarm(
         start_frame=start.frame,
@@ -61,8 +61,8 @@ def explain_event(model: Model, event: Event) -> Alarm:
         end_time=end.time,
         peak_time=peak.time,
         score=event.score,
-        box=_box(model.settings, event.cells),
-        explanation=explain(model, event.peak),
+        box=_box(scorer.model.settings, event.cells),
+        explanation=explain(scorer, event.peak),
     )
 
 

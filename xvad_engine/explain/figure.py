@@ -8,7 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from xvad_engine.explain.records import Alarm, Explanation
-from xvad_engine.features.settings import GRID
+from xvad_engine.features.settings import Box
+from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.trace import Trace
 
 STATIC = Path(__file__).parent / "static"
@@ -28,6 +29,12 @@ def _heat(percentile: float) -> str:
     return "#" + "".join(f"{round(np.interp(percentile, stops, channel)):02x}" for channel in HEAT.T)
 
 
+def _pixels(box: Box, size: tuple[int, int]) -> tuple[float, ...]:
+    """x, y, width and height."""
+    left, top, right, bottom = (fraction * side for fraction, side in zip(box, size * 2, strict=True))
+    return tuple(round(value, 2) for value in (left, top, right - left, bottom - top))
+
+
 templates = Environment(
     loader=PackageLoader("xvad_engine"),
     autoescape=True,
@@ -35,7 +42,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters |= {"clock": clock, "heat": _heat}
+templates.filters |= {"clock": clock, "heat": _heat, "pixels": _pixels}
 
 
 @dataclass(frozen=True)
@@ -43,13 +50,12 @@ class Figure:
     explanation: Explanation
     frame_url: str | None  # None draws the cells on a blank, and says that the footage is missing
     nearest_url: str | None = None
+    objects: Objects | None = None
+    objects_note: str = ""  # why there are none to show
 
-    def cell(self, cell: int) -> tuple[float, float, float, float]:
-        """x, y, width and height, in pixels of the working size."""
-        width = self.explanation.grid[2] * self.explanation.picture[0] / GRID
-        height = self.explanation.grid[3] * self.explanation.picture[1] / GRID
-        row, column = divmod(cell, GRID)
-        return round(column * width, 2), round(row * height, 2), round(width, 2), round(height, 2)
+    @property
+    def candidate(self) -> Detection | None:
+        return self.explanation.candidate(self.objects)
 
     def thumbnail(self) -> Markup:
         return _macro("thumbnail", self)
@@ -70,6 +76,11 @@ def trace_panel(trace: Trace, outline: np.ndarray, alarm: Alarm | None) -> Marku
     xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline])
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
     return _macro("trace_panel", points, duration, trace.threshold, alarm)
+
+
+def objects_picture(url: str, size: tuple[int, int], objects: Objects) -> Markup:
+    """Any frame, with every object in it named."""
+    return _macro("objects_picture", url, size, objects)
 
 
 def _macro(name: str, *args: object) -> Markup:

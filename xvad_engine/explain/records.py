@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from xvad_engine.features.settings import Box
+from xvad_engine.features.settings import GRID, Box
+from xvad_engine.objects.records import Detection, Objects
 
 MEANINGS = {
     "h1": "Median speed",
@@ -58,6 +59,15 @@ class Explanation:
     descriptors: tuple[Deviation, ...]  # of the highest cell
     departures: tuple[str, ...]  # the two with the largest |z|
     nearest_normal: NearestNormal | None
+
+    def cell_box(self, cell: int) -> Box:
+        row, column = divmod(cell, GRID)
+        across, down = self.grid[2] / GRID, self.grid[3] / GRID
+        return column * across, row * down, (column + 1) * across, (row + 1) * down
+
+    def candidate(self, objects: Objects | None) -> Detection | None:
+        """The object associated with the top cell (§4.4)."""
+        return objects.candidate(self.cell_box(self.top_cells[0])) if objects and self.top_cells else None
 
 
 @dataclass(frozen=True)

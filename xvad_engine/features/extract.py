@@ -1,7 +1,7 @@
 """The one path from frames to features, for a whole file or a frame at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from xvad_engine.features.h13 import MAGNITUDE_SAMPLES, History, PairFeatures, d
 from xvad_engine.features.kernels import BINS
 from xvad_engine.features.pairing import Pair, Pairing
 from xvad_engine.features.settings import CELLS, DESCRIPTORS, Settings
-from xvad_engine.flow import ESTIMATORS
-from xvad_engine.parallel import ordered_map
+from xvad_engine.flow.interface import FlowEstimator
+from xvad_engine.flow.opening import open_estimator
+from xvad_engine.parallel import batched, ordered_map
 from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
 
 CHUNK_FRAMES = 256
@@ -19,12 +20,16 @@ CHUNK_FRAMES = 256
 Measured = tuple[Moment, PairFeatures | None, bool]  # the flag: the pair opens a run
 
 
+def estimator_for(settings: Settings) -> FlowEstimator:
+    return open_estimator(settings.chosen_flow, settings.analysed)
+
+
 class Extractor:
     """Holds the state of one video."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
+    def __init__(self, name: str, settings: Settings, estimator: FlowEstimator | None = None) -> None:
         self._settings = settings
-        self._estimator = ESTIMATORS[settings.flow]()
+        self._estimator = estimator or estimator_for(settings)
         self._pairing = Pairing(name, settings, self._estimator)
         self._history = History()
 
@@ -33,23 +38,37 @@ class Extractor:
         return self._pairing.black_lead
 
     def push(self, frame: Frame) -> Features:
-        return self._collect([self._measure(self._pair(frame))])
+        return self._collect(self._measure([self._pair(frame)]))
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Features]:
-        """What `push` gives, in chunks, with pairs measured on every core."""
-        measured = ordered_map(self._measure, map(self._pair, frames))
-        while chunk := list(islice(measured, CHUNK_FRAMES)):
-            yield self._collect(chunk)
+        """What `push` gives, in chunks. This thread decodes while others measure."""
+        batches = batched(map(self._pair, frames), self._estimator.batch)
+        measured = chain.from_iterable(ordered_map(self._measure, batches, self._estimator.threads))
+        return map(self._collect, batched(measured, CHUNK_FRAMES))
 
     def _pair(self, frame: Frame) -> tuple[Moment, Pair | None]:
         return frame.moment, self._pairing.push(frame)
 
-    def _measure(self, paired: tuple[Moment, Pair | None]) -> Measured:
-        moment, pair = paired
-        if pair is None:
-            return moment, None, False
-        flow = self._estimator.flow(pair.earlier, pair.later)
-        return moment, describe_pair(flow, pair.interval, self._settings.activity, pair.index), pair.opens_run
+    def _measure(self, batch: Sequence[tuple[Moment, Pair | None]]) -> list[Measured]:
+        pairs = [pair for _, pair in batch if pair]
+        described = iter(self._describe(pairs) if pairs else [])
+        return [
+            (moment, next(described), pair.opens_run) if pair else (moment, None, False)
+            for moment, pair in batch
+        ]
+
+    def _describe(self, pairs: Sequence[Pair]) -> list[PairFeatures]:
+        flows, activity = (
+            self._estimator.flows([(p.earlier, p.later) for p in pairs]),
+            self._settings.activity,
+        )
+        if not self._estimator.device.on_tensors:
+            return [
+                describe_pair(f, p.interval, activity, p.index) for f, p in zip(flows, pairs, strict=True)
+            ]
+        from xvad_engine.features.h13_tensors import describe_batch  # PyTorch is slow to import
+
+        return describe_batch(flows, [p.interval for p in pairs], activity, [p.index for p in pairs])
 
     def _collect(self, measured: Sequence[Measured]) -> Features:
         pairs = []

@@ -29,36 +29,81 @@ class PairFeatures:
     magnitudes: np.ndarray
 
 
+@dataclass(frozen=True)
+class Geometry:
+    """What follows from the analysed picture's size."""
+
+    width: int
+    height: int
+
+    @property
+    def diagonal(self) -> float:
+        return math.hypot(self.width, self.height)
+
+    @property
+    def pixels(self) -> int:
+        """Of one cell."""
+        return self.width * self.height // CELLS
+
+    @property
+    def sigma(self) -> float:
+        return SIGMA_PER_DIAGONAL * self.diagonal
+
+    @property
+    def blur_radius(self) -> int:
+        return math.ceil(3 * self.sigma)
+
+    @property
+    def dilation_radius(self) -> int:
+        return math.ceil(self.sigma)
+
+    def thresholds(self, activity: tuple[float, ...], interval: float) -> np.ndarray:
+        """Equation 5 for each cell, in pixels a pair."""
+        raised = np.array(activity or [0.0] * CELLS) * self.diagonal * interval
+        return np.maximum(raised, ACTIVITY_FLOOR).astype(np.float32)
+
+    def sampled(self, index: int) -> slice:
+        """The pixels of a cell that the video's pair number `index` gives to Equation 5."""
+        stride = self.pixels // MAGNITUDE_SAMPLES
+        offset = index // SAMPLE_BATCH % stride
+        return slice(offset, offset + MAGNITUDE_SAMPLES * stride, stride)
+
+
 def describe_pair(
     flow: np.ndarray, interval: float, activity: tuple[float, ...] = (), index: int = 0
 ) -> PairFeatures:
     """h1 to h12 of the video's pair number `index`. `History` adds h13."""
     flow = np.ascontiguousarray(flow, np.float32)
-    height, width = flow.shape[:2]
-    diagonal = math.hypot(width, height)
-    pixels = width * height // CELLS
-    thresholds = np.maximum(np.array(activity or [0.0] * CELLS) * diagonal * interval, ACTIVITY_FLOOR)
-
-    speeds, active = np.empty((CELLS, pixels), np.float32), np.empty((height, width), np.uint8)
-    kernels.find_activity(flow, thresholds.astype(np.float32), speeds, active)
-    stride = pixels // MAGNITUDE_SAMPLES
-    magnitudes = speeds[:, index // SAMPLE_BATCH % stride :: stride][:, :MAGNITUDE_SAMPLES].astype(np.float16)
+    geometry = Geometry(flow.shape[1], flow.shape[0])
+    speeds, active = np.empty((CELLS, geometry.pixels), np.float32), np.empty(flow.shape[:2], np.uint8)
+    kernels.find_activity(flow, geometry.thresholds(activity, interval), speeds, active)
+    magnitudes = speeds[:, geometry.sampled(index)].astype(np.float16)
 
     h, directions = np.zeros((CELLS, DESCRIPTORS)), np.zeros((CELLS, 1 + kernels.BINS))
     speeds.sort()
     kernels.describe_motion(flow, active, speeds, h, directions)
 
-    sigma = SIGMA_PER_DIAGONAL * diagonal
-    blur, dilation = 2 * math.ceil(3 * sigma) + 1, 2 * math.ceil(sigma) + 1
-    smooth = cv2.GaussianBlur(flow, (blur, blur), sigma, borderType=cv2.BORDER_REFLECT_101)
+    blur, dilation = 2 * geometry.blur_radius + 1, 2 * geometry.dilation_radius + 1
+    smooth = cv2.GaussianBlur(flow, (blur, blur), geometry.sigma, borderType=cv2.BORDER_REFLECT_101)
     support = cv2.dilate(active, np.ones((dilation, dilation), np.uint8))
     deformed = np.empty(CELLS, bool)
-    kernels.describe_deformation(smooth, support, np.empty((4, pixels), np.float32), h, deformed)
+    kernels.describe_deformation(smooth, support, np.empty((4, geometry.pixels), np.float32), h, deformed)
+    return finish_pair(geometry, interval, h, deformed, directions, magnitudes)
 
-    h[:, VELOCITIES] /= diagonal * interval  # Equation 2
+
+def finish_pair(
+    geometry: Geometry,
+    interval: float,
+    h: np.ndarray,
+    deformed: np.ndarray,
+    directions: np.ndarray,
+    magnitudes: np.ndarray,
+) -> PairFeatures:
+    """From pixels a pair to the paper's units, with validity flags."""
+    h[:, VELOCITIES] /= geometry.diagonal * interval  # Equation 2
     h[:, DEFORMATIONS] /= interval  # Equation 3's D cancels Equation 2's
     valid = np.zeros(h.shape, bool)
-    valid[:, :7] = h[:, 3:4] >= kernels.MIN_SUPPORT / pixels
+    valid[:, :7] = np.rint(h[:, 3:4] * geometry.pixels) >= kernels.MIN_SUPPORT
     valid[:, DEFORMATIONS] = deformed[:, None]
     return PairFeatures(interval, h.astype(np.float32), valid, directions.astype(np.float32), magnitudes)
 

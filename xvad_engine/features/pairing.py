@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from xvad_engine.features.settings import Settings
-from xvad_engine.flow import FlowEstimator
+from xvad_engine.flow.interface import FlowEstimator
 from xvad_engine.video.footage import MAX_FPS, MIN_FPS, Frame, Moment
 
 BLACK_LEAD = 8  # Algorithm A1: a first frame with a lower mean intensity is dropped

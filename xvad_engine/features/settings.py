@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xvad_engine.errors import InputError
-from xvad_engine.options import FLOW_REVISIONS, MAX_WIDTH, settle_flow
+from xvad_engine.options import DIS, FLOW_REVISIONS, MAX_WIDTH, Flow
 from xvad_engine.video.footage import MIN_SIDE
 
 GRID = 8  # §3
@@ -29,6 +29,7 @@ class Settings:
     height: int
     flow: str
     flow_revision: int
+    flow_weights: str = ""  # the checkpoint's SHA-256, where the flow has one
     # Equation 5 for each cell, in diagonals a second, with 0 where the floor decides. Empty: 0 throughout.
     activity: tuple[float, ...] = ()
 
@@ -40,6 +41,10 @@ class Settings:
     @property
     def diagonal(self) -> float:
         return math.hypot(*self.analysed)
+
+    @property
+    def chosen_flow(self) -> Flow:
+        return Flow(self.flow, self.flow_weights)
 
     @property
     def key(self) -> str:
@@ -59,7 +64,7 @@ class Settings:
             )
 
 
-def choose_settings(sizes: Sequence[Size], flow: str = "auto", max_width: int = MAX_WIDTH) -> Settings:
+def choose_settings(sizes: Sequence[Size], flow: Flow = DIS, max_width: int = MAX_WIDTH) -> Settings:
     """Work at the smallest size of the commonest shape, so that no training video is enlarged."""
     commonest = max(sorted(sizes, reverse=True), key=lambda a: sum(same_shape(a, b) for b in sizes))
     width, height = min(size for size in sizes if same_shape(size, commonest))
@@ -71,5 +76,4 @@ def choose_settings(sizes: Sequence[Size], flow: str = "auto", max_width: int = 
             f"the picture would be only {width}×{height} pixels",
             f"Allow a width that leaves at least {MIN_SIDE} each way",
         )
-    flow = settle_flow(flow)
-    return Settings(width, height, flow, FLOW_REVISIONS[flow])
+    return Settings(width, height, flow.name, FLOW_REVISIONS[flow.name], flow.weights)

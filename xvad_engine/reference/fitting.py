@@ -6,13 +6,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from xvad_engine.devices import Device
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import CELLS, DESCRIPTORS, Settings
+from xvad_engine.flow.interface import device_for
 from xvad_engine.observer import Observer
 from xvad_engine.parallel import ordered_map
 from xvad_engine.reference.activity import median_and_spread
+from xvad_engine.reference.index import build_index
 from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, Model, standardise
-from xvad_engine.reference.neighbours import search
 from xvad_engine.reference.training import Training, list_names
 from xvad_engine.video.footage import MOMENT_DTYPE
 
@@ -25,8 +27,15 @@ TOP_CELLS = 4  # Equation 11
 ROW = np.dtype([("descriptors", np.float32, DESCRIPTORS), ("valid", bool, DESCRIPTORS)])
 
 
-def fit_model(method: str, settings: Settings, training: Sequence[Training], observer: Observer) -> Model:
+def fit_model(
+    method: str,
+    settings: Settings,
+    training: Sequence[Training],
+    observer: Observer,
+    device: Device | None = None,
+) -> Model:
     """`training` comes from `in_order`, with features extracted under `settings`."""
+    device = device or device_for(settings.flow)
     # Features arrive by time and are needed by cell. Going through disk keeps one cell in memory, not 64.
     with TemporaryDirectory(prefix="xvad-") as scratch:
         files = [Path(scratch, str(cell)) for cell in range(CELLS)]
@@ -38,26 +47,33 @@ def fit_model(method: str, settings: Settings, training: Sequence[Training], obs
             rows = np.fromfile(files[cell], ROW)
             moving = np.flatnonzero(rows["valid"][:, 0])
             z = standardise(rows["descriptors"][moving], rows["valid"][moving], median[cell], scale[cell])
-            return _memory(z, moving, folds[moving])
+            return _memory(z, moving, folds[moving], device)
 
         memories = {}
-        for cell, memory in enumerate(ordered_map(remember, range(CELLS))):
+        for cell, memory in enumerate(ordered_map(remember, range(CELLS), 1 if device.on_tensors else None)):
             observer.progress((cell + 1) / CELLS)
             if memory is not None:
                 memories[cell] = memory
 
-    # With fewer cells the frame score can't reach θ, and silence would pass for an all-clear.
-    if len(memories) < TOP_CELLS:
+    if not memories:
         raise InputError(
             list_names(training),
-            f"too little motion to fit; {len(memories)} of {CELLS} cells of the picture moved often enough "
-            f"({MIN_MEMORY} frames in one video, and some in another), and {TOP_CELLS} must",
+            f"too little motion to fit; no part of the picture stood out as moving in {MIN_MEMORY} frames "
+            "of one video and some of another",
             "Add longer or busier training footage",
+        )
+    # Equation 11 always divides by four. With fewer cells no frame could reach θ, and the silence would
+    # pass for an all-clear, so θ is asked of the cells that there are.
+    threshold = round(ALARM_THRESHOLD * min(len(memories), TOP_CELLS) / TOP_CELLS, 6)
+    if len(memories) < TOP_CELLS:
+        observer.note(
+            f"{list_names(training)}: only {len(memories)} of {CELLS} cells saw enough motion to be scored, so "
+            f"the threshold is {threshold}, not {ALARM_THRESHOLD}. Add longer or busier footage to watch the rest."
         )
     return Model(
         method=method,
         settings=settings,
-        threshold=ALARM_THRESHOLD,
+        threshold=threshold,
         segments=tuple(item.segment for item in training),
         moments=np.concatenate(moments),
         segment_ends=np.cumsum([len(m) for m in moments]),
@@ -99,12 +115,12 @@ def _folds(training: Sequence[Training]) -> list[int]:
     return [videos.index(item.segment.sha256) % FOLDS for item in training]
 
 
-def _memory(z: np.ndarray, origins: np.ndarray, folds: np.ndarray) -> Memory | None:
-    distances = []
+def _memory(z: np.ndarray, origins: np.ndarray, folds: np.ndarray, device: Device) -> Memory | None:
+    distances: list[np.ndarray] = []
     for fold in np.unique(folds):
         others = z[folds != fold]
         if len(others) >= MIN_MEMORY:
-            distances.append(search(z[folds == fold], others[_thinned(len(others))].T)[0])
+            distances += build_index([others[_thinned(len(others))].T], device).distances([z[folds == fold]])
     if not distances:
         return None
     kept = _thinned(len(z))

@@ -1,5 +1,7 @@
 """Exact nearest neighbours. A query's answer doesn't depend on what else is asked with it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from xvad_engine.features.kernels import kernel
@@ -7,6 +9,15 @@ from xvad_engine.features.settings import DESCRIPTORS
 
 NEIGHBOURS = 3  # k in Equation 9
 BLOCK = 256  # memory rows that stay in the first-level cache while every query passes
+
+
+class KernelIndex:
+    def __init__(self, memories: Sequence[np.ndarray]) -> None:
+        self._memories = memories
+
+    def distances(self, queries: Sequence[np.ndarray]) -> list[np.ndarray]:
+        asked = zip(queries, self._memories, strict=True)
+        return [search(rows, vectors)[0] if len(rows) else np.empty(0, np.float32) for rows, vectors in asked]
 
 
 def search(queries: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

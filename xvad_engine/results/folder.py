@@ -1,7 +1,7 @@
 """Scores, events and what is known about each video. A later run adds to an earlier one."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import msgspec
 from xvad_engine.errors import InputError
 from xvad_engine.explain.records import Alarm
 from xvad_engine.files import replacing
+from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.trace import Trace
 
 
@@ -24,6 +25,8 @@ class VideoFacts:
 @dataclass(frozen=True)
 class VideoAlarm(Alarm):
     video: str  # the stem
+    objects: Objects | None = None  # in the peak frame, once it has been labelled
+    candidate: Detection | None = None
 
 
 class ResultFolder:
@@ -40,6 +43,13 @@ class ResultFolder:
         self.videos[stem] = facts
         self.alarms = [alarm for alarm in self.alarms if alarm.video != stem]
         self.alarms += [VideoAlarm(**vars(alarm), video=stem) for alarm in alarms]
+
+    def add_objects(self, stem: str, by_frame: dict[int, Objects]) -> None:
+        for index, alarm in enumerate(self.alarms):
+            if alarm.video == stem and (objects := by_frame.get(alarm.peak_frame)):
+                self.alarms[index] = replace(
+                    alarm, objects=objects, candidate=alarm.explanation.candidate(objects)
+                )
 
     def save(self) -> None:
         self.videos = {stem: f for stem, f in self.videos.items() if (self.path / f"{stem}.csv").exists()}

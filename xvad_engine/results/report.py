@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,11 +12,12 @@ from xvad_engine.api import Result
 from xvad_engine.errors import InputError
 from xvad_engine.explain.figure import STATIC, Figure, templates, trace_panel
 from xvad_engine.files import replacing
+from xvad_engine.objects.records import Objects
 from xvad_engine.reference.model import Model, Segment
 from xvad_engine.results.folder import ResultFolder
 from xvad_engine.video.encode import jpeg
 from xvad_engine.video.find import one_video
-from xvad_engine.video.footage import Footage, Moment
+from xvad_engine.video.footage import Footage, Frame, Moment
 
 TRACE_POINTS = 600
 
@@ -33,10 +34,16 @@ class Report:
         (self._pages / f"{stem}.html").unlink(missing_ok=True)
         shutil.rmtree(self._pages / f"{stem}.frames", ignore_errors=True)
 
-    def add(self, stem: str, footage: Footage, result: Result) -> None:
-        peaks = self._stills(
-            stem, "frame", footage, [result.trace.moment(a.peak_frame) for a in result.events]
-        )
+    def add(
+        self, stem: str, footage: Footage, result: Result, label: Callable[[Frame], Objects | None]
+    ) -> None:
+        peaks: dict[int, str] = {}
+        objects = {}
+        for frame in footage.frames_at([result.trace.moment(alarm.peak_frame) for alarm in result.events]):
+            peaks |= self._stills(stem, "frame", [frame])
+            if found := label(frame):
+                objects[frame.moment.frame] = found
+        self._folder.add_objects(stem, objects)
 
         wanted: dict[Segment, list[Moment]] = defaultdict(list)
         for alarm in result.events:
@@ -46,7 +53,7 @@ class Report:
         normal: dict[tuple[str, int], str] = {}
         for segment, moments in wanted.items():
             if source := self._training_footage(segment):
-                stills = self._stills(stem, f"normal-{segment.sha256[:12]}", source, moments)
+                stills = self._stills(stem, f"normal-{segment.sha256[:12]}", source.frames_at(moments))
                 normal |= {(segment.sha256, frame): url for frame, url in stills.items()}
 
         outline = result.trace.outline(TRACE_POINTS)
@@ -54,7 +61,9 @@ class Report:
         for alarm in sorted(result.events, key=lambda a: a.rank):
             nearest = alarm.explanation.nearest_normal
             nearest_url = normal.get((nearest.sha256, nearest.frame)) if nearest else None
-            figure = Figure(alarm.explanation, peaks.get(alarm.peak_frame), nearest_url)
+            figure = Figure(
+                alarm.explanation, peaks.get(alarm.peak_frame), nearest_url, objects.get(alarm.peak_frame)
+            )
             alarms.append((alarm, figure, trace_panel(result.trace, outline, alarm)))
         plain_trace = trace_panel(result.trace, outline, None)
         _render(
@@ -76,9 +85,9 @@ class Report:
     def _link(self, name: str) -> str | None:
         return quote(f"report/{name}") if (self._pages / name).exists() else None
 
-    def _stills(self, stem: str, kind: str, footage: Footage, moments: Iterable[Moment]) -> dict[int, str]:
+    def _stills(self, stem: str, kind: str, frames: Iterable[Frame]) -> dict[int, str]:
         urls = {}
-        for frame in footage.frames_at(moments):
+        for frame in frames:
             name = _still_name(stem, kind, frame.moment.frame)
             with replacing(self._pages / name) as scratch:
                 scratch.write_bytes(jpeg(frame))

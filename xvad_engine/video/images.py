@@ -48,7 +48,8 @@ class ImageFolder:
             yield Frame(Moment(index, index / rate), self._read(index))
 
     def frames_at(self, moments: Iterable[Moment]) -> Iterator[Frame]:
-        return (Frame(moment, self._read(moment.frame)) for moment in sorted(set(moments)))
+        present = sorted({moment for moment in moments if moment.frame < len(self.images)})
+        return (Frame(moment, self._read(moment.frame)) for moment in present)
 
     def _rate(self) -> float:
         if self.fps is None:

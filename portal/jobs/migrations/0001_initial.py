@@ -14,6 +14,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("host", models.CharField(max_length=255)),
+                ("device", models.CharField(max_length=20)),
+                ("device_title", models.CharField(max_length=255)),
+                ("at_hand", models.JSONField()),
+                ("seen_at", models.DateTimeField()),
+            ],
+            options={
+                "ordering": ["host", "device", "pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -32,14 +46,19 @@ class Migration(migrations.Migration):
                             ("extract", "Measuring motion"),
                             ("search", "Searching"),
                             ("copy", "Making a copy for browsers"),
+                            ("label", "Labelling objects"),
                         ],
                         max_length=10,
                     ),
                 ),
                 (
                     "lane",
-                    models.CharField(choices=[("analysis", "Analysis"), ("copies", "Copies")], max_length=10),
+                    models.CharField(
+                        choices=[("analysis", "Analysis"), ("copies", "Copies"), ("gpu", "Gpu")],
+                        max_length=10,
+                    ),
                 ),
+                ("model", models.CharField(blank=True, max_length=80)),
                 ("params", models.JSONField(default=dict)),
                 ("key", models.CharField(max_length=64)),
                 (

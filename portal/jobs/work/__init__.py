@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, Kind
-from portal.jobs.work import copy, demo, features, fit, score, search
+from portal.jobs.work import copy, demo, features, fit, label, score, search
 from portal.jobs.work.attempt import Attempt
 from xvad_engine.errors import InputError
 
@@ -19,6 +19,7 @@ HANDLERS: dict[str, Callable[[Attempt], None]] = {
     Kind.EXTRACT: features.extract,
     Kind.SEARCH: search.search,
     Kind.COPY: copy.copy,
+    Kind.LABEL: label.label,
 }
 
 

@@ -1,8 +1,10 @@
 """One try at a job: how it reports, reads and writes."""
 
 import io
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, cast
 
 from django.core.files import File
@@ -50,6 +52,23 @@ class Attempt(Observer):
         if time.monotonic() - self._reported_at > REPORT_SECONDS:
             self._reported_at = time.monotonic()
             self._report(self._fraction)
+
+    @contextmanager
+    def patiently(self) -> Iterator[None]:
+        """For a step with no progress to report and no decoder in it, which must not be taken for a hang."""
+        over = threading.Event()
+
+        def tick() -> None:
+            while not over.wait(1):
+                self.alive()
+
+        ticker = threading.Thread(target=tick)
+        ticker.start()
+        try:
+            yield
+        finally:
+            over.set()
+            ticker.join()
 
     def note(self, message: str) -> None:
         if message not in self.job.notes:

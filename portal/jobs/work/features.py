@@ -27,8 +27,10 @@ def features_of(attempt: Attempt, settings: Settings) -> Iterator[Features]:
             yield features
         return
 
+    with attempt.patiently():
+        extractor = Extractor(video.name, settings)
     chunks, duration = 0, 0.0
-    for features in Extractor(video.name, settings).run(attempt.footage(video).frames(attempt)):
+    for features in extractor.run(attempt.footage(video).frames(attempt)):
         attempt.write(
             video.features_file(settings.key, chunks), partial(features.write, compress=True), video
         )

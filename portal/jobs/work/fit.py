@@ -10,6 +10,7 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Kind, State
 from portal.jobs.requests import request_score
 from portal.jobs.work.attempt import Attempt
+from portal.jobs.workers import model_for
 from portal.scenes.models import Extraction, Purpose, Reference, Result, Scene
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import Settings
@@ -50,10 +51,11 @@ def _training(attempt: Attempt, settings: Settings) -> list[Training] | None:
         videos = job.scene.videos.filter(pk__in=job.params["videos"]).exclude(
             pk__in=job.params.get("unusable", [])
         )
-        params = {"settings": asdict(settings)}
+        params, model = {"settings": asdict(settings)}, model_for(settings.chosen_flow)
         if missing := videos.exclude(extractions__key=settings.key):
             needs = [
-                lifecycle.enqueue(job.scene_id, Kind.EXTRACT, params, video=video)[0] for video in missing
+                lifecycle.enqueue(job.scene_id, Kind.EXTRACT, params, video=video, model=model)[0]
+                for video in missing
             ]
             lifecycle.wait_for(job, needs, EXTRACTION_SHARE)
             return None

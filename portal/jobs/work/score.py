@@ -1,11 +1,16 @@
 """Scoring a scene: wait for any fit, then for a search of each test video that lacks a result."""
 
+import msgspec
+
 from portal.jobs import lifecycle
-from portal.jobs.models import Fault, Kind, State
+from portal.jobs.models import Fault, Job, Kind, State
 from portal.jobs.work.attempt import Attempt
+from portal.jobs.workers import model_for
+from portal.review.objects import request_peaks
 from portal.scenes.listing import unscored
-from portal.scenes.models import Scene
+from portal.scenes.models import Reference, Scene, Video
 from xvad_engine.errors import InputError
+from xvad_engine.features.settings import Settings
 
 FIT_SHARE, SEARCH_SHARE = 0.5, 0.99
 ERRORS_SHOWN = 3
@@ -21,19 +26,20 @@ def score(attempt: Attempt) -> None:
         last_fit = (job.needs if scene.current_id else scene.jobs).filter(kind=Kind.FIT).last()
         if last_fit and last_fit.state != State.SUCCEEDED:
             return attempt.stop_like(last_fit)
-        if scene.current_id is None:
+        if scene.current is None:
             raise InputError(scene.name, "the scene has no reference", "Fit it first")
 
-        params = {"reference": scene.current_id}
+        params = {"reference": scene.current.pk}
         tried = scene.jobs.filter(kind=Kind.SEARCH, params=params, finished_at__gte=job.created_at)
         stopped = tried.filter(state__in=(State.FAILED, State.CANCELLED), video__in=unscored(scene))
         failed = list(stopped.filter(state=State.FAILED))
         if cancelled := job.needs.filter(pk__in=stopped, state=State.CANCELLED).first():
             return attempt.stop_like(cancelled)
         if videos := unscored(scene).exclude(jobs__in=failed):
-            needs = [lifecycle.enqueue(scene.pk, Kind.SEARCH, params, video=video)[0] for video in videos]
+            needs = [_search(video, scene.current, params) for video in videos]
             return lifecycle.wait_for(job, needs, SEARCH_SHARE)
 
+        request_peaks(scene.pk)  # again, for any that a missing model left unlabelled
         if not failed:
             return lifecycle.succeed(job)
         error = " ".join(need.error for need in failed[:ERRORS_SHOWN])
@@ -41,3 +47,10 @@ def score(attempt: Attempt) -> None:
             error += f" {len(failed) - ERRORS_SHOWN} more failed too; the footage list says why."
         crashed = any(need.fault == Fault.CRASH for need in failed)
         lifecycle.fail(job, f"{error} Any other videos were scored.", Fault.CRASH if crashed else Fault.INPUT)
+
+
+def _search(video: Video, reference: Reference, params: dict[str, int]) -> Job:
+    """With its features stored, a video needs no model, and doesn't wait for a GPU."""
+    settings = msgspec.convert(reference.settings, Settings)
+    model = "" if video.extractions.filter(key=settings.key).exists() else model_for(settings.chosen_flow)
+    return lifecycle.enqueue(video.scene_id, Kind.SEARCH, params, video=video, model=model)[0]

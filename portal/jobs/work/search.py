@@ -14,12 +14,14 @@ from portal.jobs.work.attempt import Attempt
 from portal.jobs.work.features import features_of
 from portal.review.discussion import refresh_verdicts
 from portal.review.models import Alarm
+from portal.review.objects import request_peaks
 from portal.scenes.models import Reference, Result, Video
 from portal.storage import open_stored
 from xvad_engine.errors import InputError
 from xvad_engine.explain import records
 from xvad_engine.reference.file import read_model
 from xvad_engine.reference.model import Model
+from xvad_engine.scoring import Scorer
 from xvad_engine.search import Search
 from xvad_engine.trace import Trace
 from xvad_engine.video.encode import jpeg
@@ -33,13 +35,14 @@ ALARM_FIELDS = [
 
 def search(attempt: Attempt) -> None:
     video, reference = attempt.video, Reference.objects.get(pk=attempt.job.params["reference"])
-    model = _load(str(reference), reference.file, reference.created_at)
+    scorer = _load(str(reference), reference.file, reference.created_at)
+    model = scorer.model
     result = Result(video=video, reference=reference)
-    scorer, traces, fresh = Search(model), [], []
+    searching, traces, fresh = Search(scorer), [], []
     starts: set[int] = set()
     due = time.monotonic() + PUBLISH_SECONDS
     for features in features_of(attempt, model.settings):
-        trace, ended = scorer.add(features)
+        trace, ended = searching.add(features)
         traces.append(trace)
         fresh += ended
         if (began := time.monotonic()) >= due:
@@ -49,7 +52,7 @@ def search(attempt: Attempt) -> None:
             # Pictures from a file that can't be sought in cost ever more, so publish ever less often.
             due = time.monotonic() + max(PUBLISH_SECONDS, 10 * (time.monotonic() - began))
 
-    fresh += scorer.finish()
+    fresh += searching.finish()
     result = _publish(attempt, model, result, Trace.join(traces), fresh)
     starts.update(alarm.start_frame for alarm in fresh)
     with lifecycle.publishing(attempt.job):
@@ -64,10 +67,10 @@ def search(attempt: Attempt) -> None:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, file: str, created_at: object) -> Model:
+def _load(name: str, file: str, created_at: object) -> Scorer:
     try:
         with open_stored(file) as content:
-            return read_model(name, content)
+            return Scorer(read_model(name, content))
     except FileNotFoundError:
         raise InputError(name, "its file is missing", "Fit again") from None
 
@@ -99,6 +102,7 @@ def _publish(
             update_fields=ALARM_FIELDS,
         )
         refresh_verdicts(result.alarms.all())
+        request_peaks(attempt.job.scene_id, result.video)
     return result
 
 

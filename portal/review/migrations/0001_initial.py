@@ -155,4 +155,31 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="FrameObjects",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("frame", models.PositiveBigIntegerField()),
+                ("key", models.CharField(max_length=16)),
+                ("found", models.JSONField()),
+                (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="frame_objects",
+                        to="scenes.video",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("video", "frame"), name="one_labelling_per_frame")
+                ],
+            },
+        ),
     ]

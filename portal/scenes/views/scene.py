@@ -9,11 +9,25 @@ from portal.jobs.status import scene_status
 from portal.scenes import manage
 from portal.scenes.models import Scene
 from portal.teams.models import Role
+from xvad_engine.objects.prompts import PAPER_PROMPTS
+
+SCENES = Scene.objects.select_related("team", "current")
+FLOWS = {
+    "auto": "Automatic: SEA-RAFT if a worker has a GPU and its weights, otherwise DIS",
+    "dis": "DIS: quick on any processor",
+    "sea-raft": "SEA-RAFT: the paper's, and very slow without a GPU",
+}
+LABELLERS = {
+    "auto": "Automatic: YOLO-World if the worker has it, otherwise DETR",
+    "detr": "DETR: 80 everyday kinds of object",
+    "yolo-world": "YOLO-World: whatever the prompts name",
+    "none": "None",
+}
 
 
 @require_safe
 def history(request: Request, pk: int) -> HttpResponse:
-    scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
+    scene = fetch(request.user, SCENES, pk=pk)
     context = {
         "references": scene.references.all()[:20],
         "jobs": scene.jobs.asked().select_related("requested_by").order_by("-pk")[:20],
@@ -22,18 +36,34 @@ def history(request: Request, pk: int) -> HttpResponse:
     return render(request, "scenes/history.html", context | {"scene": scene, "status": scene_status(scene)})
 
 
+@require_safe
+def settings(request: Request, pk: int) -> HttpResponse:
+    return _settings_page(request, fetch(request.user, SCENES, pk=pk))
+
+
+def _settings_page(request: Request, scene: Scene) -> HttpResponse:
+    saved = {"name": scene.name, "flow": scene.flow, "labeller": scene.labeller}
+    values = request.POST or saved | {"prompts": "\n".join(scene.prompts or PAPER_PROMPTS)}
+    context = {"values": values, "flows": FLOWS, "labellers": LABELLERS}
+    return render(request, "scenes/settings.html", context | {"scene": scene, "status": scene_status(scene)})
+
+
 @require_POST
-def rename(request: Request, pk: int) -> HttpResponse:
-    scene = fetch(request.user, Scene.objects.all(), Role.EDITOR, pk=pk)
-    with reporting(request, "Renamed."):
-        manage.rename_scene(scene, request.user, request.POST.get("name", ""))
-    return redirect("history", pk)
+def save_settings(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
+    choices = {field: request.POST.get(field, "") for field in ("name", "flow", "labeller")}
+    with reporting(request, "Saved."):
+        manage.change_scene(
+            scene, request.user, prompts=request.POST.get("prompts", "").splitlines(), **choices
+        )
+        return redirect("settings", pk)
+    return _settings_page(request, fetch(request.user, SCENES, pk=pk))  # with what was typed
 
 
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
-    scene = fetch(request.user, Scene.objects.all(), Role.EDITOR, pk=pk)
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
     with reporting(request, f"{scene} was deleted."):
         manage.delete_scene(scene)
         return redirect("home")
-    return redirect("history", pk)
+    return redirect("settings", pk)

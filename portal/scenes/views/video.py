@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 from portal.access import Request, fetch, role_on
 from portal.review.discussion import unattached
 from portal.review.models import Alarm
+from portal.review.objects import with_objects
 from portal.scenes.models import Video
 from portal.scenes.playback import playback
 
@@ -21,7 +22,7 @@ def video(request: Request, pk: int) -> HttpResponse:
         "scene": video.scene,
         "result": result,
         "playback": playback(video),
-        "page": Paginator(alarms, 20).get_page(request.GET.get("page")),
+        "page": Paginator(with_objects(alarms), 20).get_page(request.GET.get("page")),
         "unattached": unattached(video, alarms),
     }
     return render(request, "scenes/video.html", context)

@@ -24,6 +24,7 @@ async function watch(data) {
   const alarm = peak ? { start: +start, end: +end, peak: +peak, score: +score } : null;
   const plot = new TracePlot(holder, data, timeline, alarm);
   const offset = () => +player().dataset.offset;
+  const asking = document.getElementById("ask-objects");
   let looping = false;
   let wanted = +(location.hash.match(/frame=(\d+)/)?.[1] ?? 0);
 
@@ -56,6 +57,7 @@ async function watch(data) {
       const readout = document.getElementById("readout");
       readout.dataset.frame = timeline.frame(time);
       readout.textContent = time > timeline.duration + 0.01 ? clock(time) : `Frame ${timeline.frame(time)} · ${clock(time)}`;
+      if (asking) asking.elements.frame.value = timeline.frame(time);
       plot.show(time);
       if (looping && !video.paused && time > timeline.time(alarm.end) + LEAD_SECONDS) replay();
       video.requestVideoFrameCallback(onFrame);
@@ -69,6 +71,7 @@ async function watch(data) {
   await plot.start(pick);
   follow();
   document.addEventListener("htmx:afterSettle", follow); // the browser's copy may arrive later
+  asking?.addEventListener("submit", () => player()?.pause());
   document.getElementById("replay")?.addEventListener("click", replay);
   document.addEventListener("click", ({ target }) => target.dataset?.seek && pick(+target.dataset.seek));
 }

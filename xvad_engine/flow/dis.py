@@ -1,21 +1,17 @@
-"""Dense optical flow, behind one interface."""
+"""The flow back end that needs no weights and no GPU."""
 
 import threading
-from typing import Protocol
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
+from xvad_engine.devices import CPU
+from xvad_engine.flow.interface import FramePair
+from xvad_engine.parallel import cores
+
 CHANGE_LEVEL = 3  # grey levels, averaged over 3 × 3 pixels
 CHANGE_REACH = np.ones((7, 7), np.uint8)  # fills in the plain inside of a moving thing
-
-
-class FlowEstimator(Protocol):
-    def prepare(self, image: np.ndarray) -> np.ndarray:
-        """Whatever is worth computing once for an RGB frame."""
-
-    def flow(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
-        """(H, W, 2) float32 pixels, x right and y down, between two prepared frames. Thread-safe."""
 
 
 class DisFlow:
@@ -24,13 +20,19 @@ class DisFlow:
     Left alone, DIS smears a walker's motion over the flat, still ground around them.
     """
 
+    device, batch = CPU, 1
+
     def __init__(self) -> None:
+        self.threads = cores()
         self._local = threading.local()  # an estimator keeps its buffers between calls
 
     def prepare(self, image: np.ndarray) -> np.ndarray:
         return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
-    def flow(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+    def flows(self, pairs: Sequence[FramePair]) -> list[np.ndarray]:
+        return [self._flow(*pair) for pair in pairs]
+
+    def _flow(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
         changed = cv2.blur(cv2.absdiff(earlier, later), (3, 3)) > CHANGE_LEVEL
         gated = np.zeros((*earlier.shape, 2), np.float32)
         if changed.any():
@@ -44,6 +46,3 @@ class DisFlow:
             # The preset stops at a quarter of the picture's size, which loses small people.
             self._local.dis.setFinestScale(1)
         return self._local.dis
-
-
-ESTIMATORS: dict[str, type[FlowEstimator]] = {"dis": DisFlow}

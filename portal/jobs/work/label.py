@@ -1,0 +1,48 @@
+"""Naming the objects in alarms' peak frames, or in one frame that somebody asked about."""
+
+from operator import methodcaller
+
+import msgspec
+
+from portal.jobs import lifecycle
+from portal.jobs.work.attempt import Attempt
+from portal.review.models import FrameObjects
+from portal.review.objects import no_such_frame, unlabelled
+from portal.scenes.models import Scene
+from xvad_engine.objects.choice import settle_labeller
+from xvad_engine.objects.labelling import label_image, load_labeller
+from xvad_engine.objects.prompts import clean_prompts
+from xvad_engine.video.encode import jpeg
+from xvad_engine.video.footage import Moment
+
+TURN = 8  # frames, after which other jobs on the queue have their turn
+
+
+def label(attempt: Attempt) -> None:
+    job, video, scene = attempt.job, attempt.video, attempt.job.scene
+    asked = job.params["frame"]
+    peaks = unlabelled(scene).filter(video=video).values_list("peak_frame", flat=True)
+    wanted = set(peaks[:TURN] if asked is None else [asked])
+
+    result = video.results.order_by("partial").first()
+    trace = result.trace() if result else None
+    moments = [trace.moment(f) if trace and f < len(trace.scores) else Moment(f, 0.0) for f in wanted]
+    name, prompts = settle_labeller(scene.labeller), clean_prompts(scene.prompts)
+    for frame in attempt.footage(video).frames_at(moments):
+        with attempt.patiently():  # the first time, this may be a download
+            load_labeller(name, prompts)
+        found = msgspec.to_builtins(label_image(name, prompts, frame.image))
+        if asked is not None:
+            attempt.write(video.still_file(asked), methodcaller("write", jpeg(frame)), video)
+        with lifecycle.publishing(job):
+            defaults = {"key": scene.labeller_key, "found": found}
+            FrameObjects.objects.update_or_create(video=video, frame=frame.moment.frame, defaults=defaults)
+        wanted.remove(frame.moment.frame)
+    if wanted:
+        raise no_such_frame(video, min(wanted))
+
+    with lifecycle.publishing(job):  # so that alarms published meanwhile are seen here, or get a new job
+        if asked is None and unlabelled(Scene.objects.get(pk=scene.pk)).filter(video=video).exists():
+            lifecycle.wait_for(job, [], 0)
+        else:
+            lifecycle.succeed(job)

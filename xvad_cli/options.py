@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+
+import click
+
+from xvad_engine.devices import VARIABLE
+from xvad_engine.options import LABELLERS
+from xvad_engine.video.footage import MAX_FPS, MIN_FPS
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _set_device(context: click.Context, option: click.Parameter, device: str | None) -> None:
+    if device:
+        os.environ[VARIABLE] = device  # child processes inherit it
+
+
+videos_argument = click.argument("videos", nargs=-1, required=True, type=PATH, metavar="VIDEO_OR_FOLDER...")
+fps_option = click.option(
+    "--fps",
+    type=click.FloatRange(MIN_FPS, MAX_FPS),
+    help="The rate of footage that has none, or a wrong one.",
+)
+device_option = click.option(
+    "--device", callback=_set_device, expose_value=False, help="For neural models: auto, cpu, cuda or cuda:N."
+)
+labeller_option = click.option(
+    "--labeller", type=click.Choice(LABELLERS), default="auto", show_default=True, help="What names objects."
+)
+prompts_option = click.option(
+    "--prompt",
+    "prompts",
+    multiple=True,
+    help="What YOLO-World looks for, instead of the paper's 31. Repeatable.",
+)

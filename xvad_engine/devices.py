@@ -1,0 +1,71 @@
+"""Where the neural models run. XVAD_DEVICE chooses: auto, cpu, cuda or cuda:N."""
+
+import ctypes
+import os
+import re
+import sys
+from dataclasses import dataclass
+from functools import cache
+from subprocess import SubprocessError
+
+from xvad_engine.apart import answer, ask
+from xvad_engine.errors import InputError
+
+VARIABLE = "XVAD_DEVICE"
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str  # as PyTorch spells it
+    title: str
+    on_tensors: bool  # descriptors and neighbour search run there too, so that flow never leaves it
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.name != "cpu"
+
+
+CPU = Device("cpu", "CPU", on_tensors=False)
+
+
+def find_device() -> Device:
+    """On a machine with an NVIDIA driver this starts CUDA, so never call it in the web process."""
+    return _find(os.environ.get(VARIABLE) or "auto")
+
+
+def find_device_apart() -> Device:
+    """For a process that lives for weeks, and should hold neither PyTorch nor GPU memory."""
+    try:
+        return Device(**ask(__name__, timeout=300)) if _has_driver() else find_device()
+    except SubprocessError:
+        remedy = "Check the NVIDIA driver, or use --device cpu"
+        raise InputError("The GPU", "looking for it hung or crashed", remedy) from None
+
+
+@cache
+def _find(wanted: str) -> Device:
+    if not re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,3})?", wanted):
+        raise InputError(wanted, "there is no such device", "Choose auto, cpu, cuda or cuda:N")
+    if wanted != "cpu" and _has_driver():
+        import torch
+
+        index = int(wanted.partition(":")[2] or 0)
+        if torch.cuda.is_available() and index < torch.cuda.device_count():
+            return Device(f"cuda:{index}", torch.cuda.get_device_name(index), on_tensors=True)
+    if wanted.startswith("cuda"):
+        remedy = "Check the NVIDIA driver and that PyTorch is a CUDA build, or choose cpu"
+        raise InputError(wanted, "PyTorch finds no such GPU", remedy)
+    return CPU
+
+
+def _has_driver() -> bool:
+    """Spares a machine without one the second that PyTorch takes to import."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    answer(find_device)

@@ -1,0 +1,1 @@
+"""Dense optical flow: two back ends behind one interface."""

@@ -1,0 +1,14 @@
+"""Which models this machine can run, by the names that jobs ask for them."""
+
+from xvad_engine.objects.choice import yolo_world_at_hand
+from xvad_engine.weights import DETR, SEA_RAFT, digest
+
+
+def models_at_hand() -> list[str]:
+    """SEA-RAFT comes with its checkpoint's hash, as `sea-raft:SHA256`, since a reference needs that one."""
+    checkpoint = SEA_RAFT.find()
+    return [
+        *(["detr"] if DETR.find() else []),
+        *([f"sea-raft:{digest(checkpoint)}"] if checkpoint else []),
+        *(["yolo-world"] if yolo_world_at_hand() else []),
+    ]

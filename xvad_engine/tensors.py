@@ -1,0 +1,43 @@
+"""What all PyTorch work shares: half precision, and batches that shrink when GPU memory runs out."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+
+from xvad_engine.devices import Device
+
+R = TypeVar("R")
+
+
+def half_precision(device: Device) -> torch.dtype | None:
+    """The half type that this device is faster in, if there is one."""
+    if device.is_gpu:
+        return torch.float16 if torch.cuda.get_device_capability(device.name) >= (7, 0) else None
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+
+
+class Batches:
+    def __init__(self, size: int) -> None:
+        self.size = max(1, size)
+
+    def map(self, count: int, work: Callable[[slice], R], on_cpu: Callable[[slice], R]) -> list[R]:
+        """`work` on each batch of `count` items. If even one item doesn't fit, `on_cpu` does that one."""
+        results: list[R] = []
+        done = 0
+        while done < count:
+            part = slice(done, min(done + self.size, count))
+            try:
+                results.append(work(part))
+            except torch.OutOfMemoryError:
+                pass  # handled below, once the traceback has let go of the tensors it holds
+            else:
+                done = part.stop
+                continue
+            torch.cuda.empty_cache()
+            if part.stop - done > 1:
+                self.size = (part.stop - done) // 2
+            else:
+                results.append(on_cpu(part))
+                done = part.stop
+        return results
