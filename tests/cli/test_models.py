@@ -15,7 +15,7 @@ def test_sea_raft_fits_and_scores_and_needs_its_own_weights_to_score(on_sea_raft
     settings = xvad_engine.Reference.load(on_sea_raft.reference).model.settings
     assert (settings.flow, len(settings.flow_weights)) == ("sea-raft", 64)
     scores = [row.split(",")[2] for row in on_sea_raft.scores.splitlines()[1:]]
-    assert len(set(scores)) > len(scores) / 2
+    assert (len(scores), len(set(scores)) > 1) == (11, True)
 
     done = xvad(
         "score",

@@ -67,8 +67,8 @@ def fit_model(
     threshold = round(ALARM_THRESHOLD * min(len(memories), TOP_CELLS) / TOP_CELLS, 6)
     if len(memories) < TOP_CELLS:
         observer.note(
-            f"{list_names(training)}: only {len(memories)} of {CELLS} cells saw enough motion to be scored, so "
-            f"the threshold is {threshold}, not {ALARM_THRESHOLD}. Add longer or busier footage to watch the rest."
+            f"{list_names(training)}: only {len(memories)} of {CELLS} cells saw enough motion to be scored, "
+            f"so the threshold is {threshold}, not {ALARM_THRESHOLD}. Busier footage would cover more."
         )
     return Model(
         method=method,
