@@ -24,6 +24,7 @@ from tests.support.server import PASSWORD, Server, installation
 from xvad_engine import Reference
 from xvad_engine.demo.clips import FPS, TEST, TRAINING, Clip
 from xvad_engine.observer import Observer
+from xvad_engine.results.folder import ResultFolder
 from xvad_engine.video.file import VideoFile
 
 
@@ -78,6 +79,12 @@ def main(folder: Path) -> None:
         command, megabytes = (*XVAD, "score", reference, video, "-o", folder / "out", "--no-reports"), []
         took = seconds(lambda: megabytes.append(peak_megabytes(*command)))  # noqa: B023
         print(f"xvad score, {int(video.stem) * FPS} frames: {took:.1f} s, {megabytes[0]:.0f} MB")
+
+    took = timed(*XVAD, "score", reference, long, "-o", folder / "out", "--labeller", "detr")[0]
+    alarms = [alarm for alarm in ResultFolder(folder / "out").alarms if alarm.video == long.stem]
+    print(
+        f"xvad score, {frames} frames, with a report and DETR's labels on {len(alarms)} alarms: {took:.1f} s"
+    )
 
     loaded = Reference.load(reference)
     loaded.score(short)

@@ -64,9 +64,11 @@ class Weights:
         from shutil import copyfileobj
         from urllib.request import urlopen
 
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         if "://" not in self.source:
+            # Fails at once with no internet, where the download would retry for half a minute.
+            get_hf_file_metadata(hf_hub_url(self.source, name, revision=self.revision))
             hf_hub_download(self.source, name, revision=self.revision)
             return
         with urlopen(f"{self.source}/{name}", timeout=60) as response, replacing(_asset(name)) as scratch:

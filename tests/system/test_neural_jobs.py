@@ -49,4 +49,4 @@ def test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request(shared, se
     expect(page.locator("#readout")).to_have_attribute("data-frame", "120")
     page.get_by_role("button", name="Label this frame").click()
     expect(page.locator("#objects")).to_contain_text("truck")
-    expect(page.locator("#objects h3")).to_have_text("Objects in frame 120")
+    expect(page.locator("#objects h2")).to_have_text("Objects in frame 120")

@@ -9,6 +9,7 @@ from xvad_engine.devices import find_device
 from xvad_engine.errors import InputError, printable
 from xvad_engine.objects.choice import TITLES
 from xvad_engine.objects.records import Detection, Objects
+from xvad_engine.weights import DETR
 
 
 class Labeller(Protocol):
@@ -20,6 +21,7 @@ class Labeller(Protocol):
 def load_labeller(name: str, prompts: tuple[str, ...]) -> Labeller:
     """`name` is a settled one. Each imports its own heavy libraries."""
     if name == "detr":
+        DETR.require(download=True)  # before seconds of imports
         from xvad_engine.objects.detr import Detr
 
         return Detr(find_device())

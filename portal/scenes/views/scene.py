@@ -13,12 +13,12 @@ from xvad_engine.objects.prompts import PAPER_PROMPTS
 
 SCENES = Scene.objects.select_related("team", "current")
 FLOWS = {
-    "auto": "Automatic: SEA-RAFT if a worker has a GPU and its weights, otherwise DIS",
+    "auto": "Automatic: SEA-RAFT on a GPU, otherwise DIS",
     "dis": "DIS: quick on any processor",
     "sea-raft": "SEA-RAFT: the paper's, and very slow without a GPU",
 }
 LABELLERS = {
-    "auto": "Automatic: YOLO-World if the worker has it, otherwise DETR",
+    "auto": "Automatic: YOLO-World if installed, otherwise DETR",
     "detr": "DETR: 80 everyday kinds of object",
     "yolo-world": "YOLO-World: whatever the prompts name",
     "none": "None",
