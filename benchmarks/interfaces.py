@@ -82,9 +82,7 @@ def main(folder: Path) -> None:
 
     took = timed(*XVAD, "score", reference, long, "-o", folder / "out", "--labeller", "detr")[0]
     alarms = [alarm for alarm in ResultFolder(folder / "out").alarms if alarm.video == long.stem]
-    print(
-        f"xvad score, {frames} frames, with a report and DETR's labels on {len(alarms)} alarms: {took:.1f} s"
-    )
+    print(f"xvad score, {frames} frames, with a report and labels on {len(alarms)} alarms: {took:.1f} s")
 
     loaded = Reference.load(reference)
     loaded.score(short)

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from itertools import count, islice, takewhile
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -35,3 +35,9 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int | N
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead(batches: Iterable[list[T]]) -> Iterator[list[T]]:
+    """The same batches, with the next few being made in another thread."""
+    remaining = iter(batches)
+    return takewhile(bool, ordered_map(lambda _: next(remaining, []), count(), workers=1))

@@ -81,7 +81,7 @@ def test_batches_of_tensors_through_the_whole_pipeline(device, reference, street
             return torch.from_numpy(np.stack(super().flows(pairs))).to(device.name)
 
     estimator, settings = OnDevice(), reference.model.settings
-    estimator.device, estimator.batch = device, 7
+    estimator.device, estimator.batch, estimator.threads = device, 7, 1
     frames = [
         Frame(Moment(n, n / 12 + 60 * (n > 30)), image) for n, image in enumerate(decode(street.test, 90))
     ]

@@ -12,7 +12,7 @@ from xvad_engine.features.pairing import Pair, Pairing
 from xvad_engine.features.settings import CELLS, DESCRIPTORS, Settings
 from xvad_engine.flow.interface import FlowEstimator
 from xvad_engine.flow.opening import open_estimator
-from xvad_engine.parallel import batched, ordered_map
+from xvad_engine.parallel import ahead, batched, ordered_map
 from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
 
 CHUNK_FRAMES = 256
@@ -41,10 +41,13 @@ class Extractor:
         return self._collect(self._measure([self._pair(frame)]))
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Features]:
-        """What `push` gives, in chunks. This thread decodes while others measure."""
+        """What `push` gives, in chunks. Decoding overlaps measuring."""
         batches = batched(map(self._pair, frames), self._estimator.batch)
-        measured = chain.from_iterable(ordered_map(self._measure, batches, self._estimator.threads))
-        return map(self._collect, batched(measured, CHUNK_FRAMES))
+        if self._estimator.threads > 1:
+            measured = ordered_map(self._measure, batches, self._estimator.threads)
+        else:  # in the caller's thread, because PyTorch keeps its convolution plans by thread
+            measured = map(self._measure, ahead(batches))
+        return map(self._collect, batched(chain.from_iterable(measured), CHUNK_FRAMES))
 
     def _pair(self, frame: Frame) -> tuple[Moment, Pair | None]:
         return frame.moment, self._pairing.push(frame)
