@@ -28,7 +28,12 @@ def add_user(email: str, password: str, team_name: str, role: Role) -> tuple[Use
         user.set_password(password)
         user.save()
     team_name = clean_name("The team's name", team_name)
-    set_role(Team.objects.filter(name__iexact=team_name).first() or name_team(Team(), team_name), user, role)
+    team = Team.objects.filter(name__iexact=team_name).first()
+    if team is None:
+        # `xvad serve --demo` makes a team before there is anyone to join it.
+        unclaimed = Team.objects.first() if created and User.objects.count() == 1 else None
+        team = name_team(unclaimed or Team(), team_name)
+    set_role(team, user, role)
     return user, created
 
 

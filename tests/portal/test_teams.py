@@ -5,9 +5,10 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from portal.jobs.requests import request_demo
 from portal.teams.accounts import add_user
 from portal.teams.invitations import invite_first_account
-from portal.teams.models import Invitation, Role, Token, User
+from portal.teams.models import Invitation, Role, Team, Token, User
 from tests.support.server import PASSWORD
 from xvad_engine import InputError
 
@@ -33,6 +34,13 @@ def test_the_first_link_dies_once_any_account_exists():
     link = invite_first_account()
     add_user("admin@example.org", PASSWORD, "Site", Role.OWNER)
     assert Client().post(link, NEWCOMER | {"team": "Mine"}).status_code == 404
+
+
+def test_a_demo_made_before_any_account_goes_to_the_first_one():
+    scene = request_demo(Team.objects.create(name="My team"), None)
+    first, second = (add_user(f"{team}@example.org", PASSWORD, team, Role.OWNER)[0] for team in "AB")
+    assert list(first.memberships.get().team.scenes.all()) == [scene]
+    assert not second.memberships.get().team.scenes.exists()
 
 
 def test_an_invitation_admits_one_person_with_its_role(people, team):
