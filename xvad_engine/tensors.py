@@ -14,7 +14,7 @@ def half_precision(device: Device) -> torch.dtype | None:
     """The half type that this device is faster in, if there is one."""
     if device.is_gpu:
         return torch.float16 if torch.cuda.get_device_capability(device.name) >= (7, 0) else None
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else None
 
 
 class Batches:
