@@ -1,6 +1,7 @@
 """Which models this machine can run, by the names that jobs ask for them."""
 
 from xvad_engine.objects.choice import yolo_world_at_hand
+from xvad_engine.options import Flow
 from xvad_engine.weights import DETR, SEA_RAFT, digest
 
 
@@ -9,6 +10,6 @@ def models_at_hand() -> list[str]:
     checkpoint = SEA_RAFT.find()
     return [
         *(["detr"] if DETR.find() else []),
-        *([f"sea-raft:{digest(checkpoint)}"] if checkpoint else []),
+        *([Flow("sea-raft", digest(checkpoint)).model] if checkpoint else []),
         *(["yolo-world"] if yolo_world_at_hand() else []),
     ]

@@ -23,6 +23,11 @@ class Flow:
     name: str
     weights: str = ""  # the checkpoint's SHA-256
 
+    @property
+    def model(self) -> str:
+        """What a machine must have at hand to compute it, as `NAME:SHA256`. DIS needs nothing."""
+        return f"{self.name}:{self.weights}" if self.weights else ""
+
 
 DIS = Flow("dis")
 

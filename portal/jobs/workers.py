@@ -44,11 +44,6 @@ def settle_flow(name: str) -> Flow:
     raise InputError("SEA-RAFT", "no running worker has its weights", REMEDIES["sea-raft"])
 
 
-def model_for(flow: Flow) -> str:
-    """What a job that computes this flow needs of its worker."""
-    return SEA_RAFT + flow.weights if flow.weights else ""
-
-
 def for_worker(lane: str, models: list[str], *, has_gpu: bool) -> JobQuerySet:
     """The ready jobs that a worker may take. One without a GPU leaves SEA-RAFT to any that has both."""
     if lane == Lane.GPU and not has_gpu:

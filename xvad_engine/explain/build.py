@@ -5,7 +5,7 @@ import numpy as np
 from xvad_engine.events import Event, Sample
 from xvad_engine.explain.records import MEANINGS, Alarm, Deviation, Explanation, NearestNormal
 from xvad_engine.explain.sentence import NO_MOTION, sentence
-from xvad_engine.features.settings import CELLS, Box, Settings
+from xvad_engine.features.settings import CELLS, Box, Settings, cell_box
 from xvad_engine.reference.model import standardise
 from xvad_engine.reference.neighbours import search
 from xvad_engine.scoring import Scorer
@@ -67,7 +67,7 @@ def explain_event(scorer: Scorer, event: Event) -> Alarm:
 
 
 def _box(settings: Settings, cells: set[int]) -> Box:
-    left, top, right, bottom = np.array([settings.cell_box(cell) for cell in cells]).round(6).T.tolist()
+    left, top, right, bottom = np.array([cell_box(settings.grid, cell) for cell in cells]).round(6).T.tolist()
     return min(left), min(top), max(right), max(bottom)
 
 

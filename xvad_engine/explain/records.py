@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xvad_engine.features.settings import GRID, Box
+from xvad_engine.features.settings import Box, cell_box
 from xvad_engine.objects.records import Detection, Objects
 
 MEANINGS = {
@@ -61,9 +61,7 @@ class Explanation:
     nearest_normal: NearestNormal | None
 
     def cell_box(self, cell: int) -> Box:
-        row, column = divmod(cell, GRID)
-        across, down = self.grid[2] / GRID, self.grid[3] / GRID
-        return column * across, row * down, (column + 1) * across, (row + 1) * down
+        return cell_box(self.grid, cell)
 
     def candidate(self, objects: Objects | None) -> Detection | None:
         """The object associated with the top cell (§4.4)."""

@@ -19,6 +19,12 @@ Size = tuple[int, int]
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in fractions of the picture
 
 
+def cell_box(grid: Box, cell: int) -> Box:
+    row, column = divmod(cell, GRID)
+    across, down = grid[2] / GRID, grid[3] / GRID
+    return column * across, row * down, (column + 1) * across, (row + 1) * down
+
+
 def same_shape(a: Size, b: Size) -> bool:
     return math.isclose(a[0] / a[1], b[0] / b[1], rel_tol=ASPECT_TOLERANCE)
 
@@ -50,10 +56,10 @@ class Settings:
     def key(self) -> str:
         return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
 
-    def cell_box(self, cell: int) -> Box:
-        row, column = divmod(cell, GRID)
-        across, down = self.analysed[0] / GRID / self.width, self.analysed[1] / GRID / self.height
-        return column * across, row * down, (column + 1) * across, (row + 1) * down
+    @property
+    def grid(self) -> Box:
+        """The part of the picture that the cells cover."""
+        return 0.0, 0.0, self.analysed[0] / self.width, self.analysed[1] / self.height
 
     def check_shape(self, name: str, size: Size) -> None:
         if not same_shape(size, (self.width, self.height)):

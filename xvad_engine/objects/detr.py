@@ -10,9 +10,8 @@ from xvad_engine.objects.records import Detection
 from xvad_engine.tensors import half_precision
 from xvad_engine.weights import DETR
 
-CONFIDENCE = (
-    0.9  # DETR is sure of itself: well above YOLO-World's 0.25, it still takes shadows for skateboards
-)
+# DETR is sure of itself: well above YOLO-World's 0.25, it still takes shadows for skateboards.
+CONFIDENCE = 0.9
 
 
 class Detr:

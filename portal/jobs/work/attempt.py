@@ -15,7 +15,9 @@ from portal.jobs.models import Fault, Job, State
 from portal.scenes.models import Video
 from portal.storage import delete_folder, open_stored
 from xvad_engine.observer import Observer
+from xvad_engine.video.encode import jpeg
 from xvad_engine.video.file import VideoFile
+from xvad_engine.video.footage import Frame
 
 REPORT_SECONDS = 0.2
 
@@ -84,6 +86,9 @@ class Attempt(Observer):
         content = io.BytesIO()
         write(content)
         self.save(name, content, video)
+
+    def store_still(self, video: Video, frame: Frame) -> None:
+        self.save(video.still_file(frame.moment.frame), io.BytesIO(jpeg(frame)), video)
 
     def save(self, name: str, content: IO[bytes], video: Video | None = None) -> None:
         """Store a file, in `video`'s folder if given. Any attempt gives a name the same content."""

@@ -10,7 +10,6 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Kind, State
 from portal.jobs.requests import request_score
 from portal.jobs.work.attempt import Attempt
-from portal.jobs.workers import model_for
 from portal.scenes.models import Extraction, Purpose, Reference, Result, Scene
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import Settings
@@ -51,7 +50,7 @@ def _training(attempt: Attempt, settings: Settings) -> list[Training] | None:
         videos = job.scene.videos.filter(pk__in=job.params["videos"]).exclude(
             pk__in=job.params.get("unusable", [])
         )
-        params, model = {"settings": asdict(settings)}, model_for(settings.chosen_flow)
+        params, model = {"settings": asdict(settings)}, settings.chosen_flow.model
         if missing := videos.exclude(extractions__key=settings.key):
             needs = [
                 lifecycle.enqueue(job.scene_id, Kind.EXTRACT, params, video=video, model=model)[0]

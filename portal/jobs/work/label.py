@@ -1,7 +1,5 @@
 """Naming the objects in alarms' peak frames, or in one frame that somebody asked about."""
 
-from operator import methodcaller
-
 import msgspec
 
 from portal.jobs import lifecycle
@@ -12,7 +10,6 @@ from portal.scenes.models import Scene
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import label_image, load_labeller
 from xvad_engine.objects.prompts import clean_prompts
-from xvad_engine.video.encode import jpeg
 from xvad_engine.video.footage import Moment
 
 TURN = 8  # frames, after which other jobs on the queue have their turn
@@ -33,7 +30,7 @@ def label(attempt: Attempt) -> None:
             load_labeller(name, prompts)
         found = msgspec.to_builtins(label_image(name, prompts, frame.image))
         if asked is not None:
-            attempt.write(video.still_file(asked), methodcaller("write", jpeg(frame)), video)
+            attempt.store_still(video, frame)
         with lifecycle.publishing(job):
             defaults = {"key": scene.labeller_key, "found": found}
             FrameObjects.objects.update_or_create(video=video, frame=frame.moment.frame, defaults=defaults)

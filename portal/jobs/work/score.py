@@ -5,7 +5,6 @@ import msgspec
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, Kind, State
 from portal.jobs.work.attempt import Attempt
-from portal.jobs.workers import model_for
 from portal.review.objects import request_peaks
 from portal.scenes.listing import unscored
 from portal.scenes.models import Reference, Scene, Video
@@ -52,5 +51,5 @@ def score(attempt: Attempt) -> None:
 def _search(video: Video, reference: Reference, params: dict[str, int]) -> Job:
     """With its features stored, a video needs no model, and doesn't wait for a GPU."""
     settings = msgspec.convert(reference.settings, Settings)
-    model = "" if video.extractions.filter(key=settings.key).exists() else model_for(settings.chosen_flow)
+    model = "" if video.extractions.filter(key=settings.key).exists() else settings.chosen_flow.model
     return lifecycle.enqueue(video.scene_id, Kind.SEARCH, params, video=video, model=model)[0]

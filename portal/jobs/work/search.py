@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from functools import lru_cache
-from operator import methodcaller
 
 import msgspec
 from django.core.files.storage import default_storage
@@ -24,7 +23,6 @@ from xvad_engine.reference.model import Model
 from xvad_engine.scoring import Scorer
 from xvad_engine.search import Search
 from xvad_engine.trace import Trace
-from xvad_engine.video.encode import jpeg
 from xvad_engine.video.footage import Moment
 
 PUBLISH_SECONDS = 10
@@ -109,7 +107,7 @@ def _publish(
 def _store_stills(attempt: Attempt, video: Video, moments: list[Moment]) -> None:
     if missing := [m for m in moments if not default_storage.exists(video.still_file(m.frame))]:
         for frame in attempt.footage(video).frames_at(missing):
-            attempt.write(video.still_file(frame.moment.frame), methodcaller("write", jpeg(frame)), video)
+            attempt.store_still(video, frame)
 
 
 def _row(result: Result, alarm: records.Alarm) -> Alarm:

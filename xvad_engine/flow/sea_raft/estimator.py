@@ -54,9 +54,8 @@ class SeaRaftFlow:
         self._networks = networks
         self._network = networks.half or networks.single
         self._batches = Batches(self.batch)
-        self._latest: tuple[np.ndarray, SeaRaft, Tensor] | None = (
-            None  # a frame, who encoded it, its features
-        )
+        # The last frame, the network that encoded it, and its features.
+        self._latest: tuple[np.ndarray, SeaRaft, Tensor] | None = None
         self._seen = self._next_audit = 0
 
     @property

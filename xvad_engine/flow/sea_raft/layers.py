@@ -108,9 +108,7 @@ class UpdateBlock(nn.Module):
         self.refine = nn.ModuleList([Refiner(), Refiner()])
 
     def forward(self, hidden: Tensor, context: Tensor, flow: Tensor, lookup: Tensor) -> Tensor:
-        dtype = self.encoder.conv.weight.dtype
-        hidden, context = hidden.to(dtype), context.to(dtype)
-        motion = self.encoder(flow.to(dtype), lookup.to(dtype))
+        motion = self.encoder(flow.to(hidden.dtype), lookup.to(hidden.dtype))
         for refiner in self.refine:
             hidden = refiner(torch.cat([hidden, context, motion], 1))
         return hidden

@@ -32,7 +32,7 @@ class SeaRaft(nn.Module):
 
     def start(self, earlier: Tensor, later: Tensor) -> Tensor:
         """The first hidden state and the context, stacked."""
-        return self.init_conv(self.cnet(torch.cat([earlier, later], 1)).to(self.init_conv.weight.dtype))
+        return self.init_conv(self.cnet(torch.cat([earlier, later], 1)))
 
     def estimates(
         self, earlier: Tensor, later: Tensor, correlation: Correlation
