@@ -108,7 +108,7 @@ def reproduce(published: Published, root: Path, flow: str, scratch: Path, consol
     reference = fit(
         paths, method="paper", flow=flow, fps=published.fps, width=published.size[0], observer=console
     )
-    results = [result for _, result in Batch(scratch / "out", reference, console).score(parts["test"])]
+    results = [result for _, result in Batch(scratch / "out", console).score(reference, parts["test"])]
     measured = evaluate(scratch / "out", scratch / "labels", observer=console)
     frames = (
         len(reference.model.moments) + len(reference.model.segments),

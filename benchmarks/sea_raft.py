@@ -24,8 +24,9 @@ from xvad_engine.flow.sea_raft.estimator import Networks, SeaRaftFlow
 from xvad_engine.flow.sea_raft.network import build
 from xvad_engine.options import Flow
 from xvad_engine.reference.fitting import MAX_MEMORY
-from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, Model, Segment
-from xvad_engine.scoring import Scorer
+from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, PaperModel
+from xvad_engine.reference.training import Segment
+from xvad_engine.search import Searcher
 from xvad_engine.stream import Stream
 from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
 
@@ -47,7 +48,7 @@ def clip(size: tuple[int, int], frames: int) -> list[np.ndarray]:
     return images
 
 
-def fullest_model(settings: Settings) -> Model:
+def fullest_model(settings: Settings) -> PaperModel:
     """Every cell with the largest memory that the paper allows."""
     vectors = np.random.default_rng(0).normal(size=(DESCRIPTORS, MAX_MEMORY)).astype(np.float32)
     memory = Memory(
@@ -55,7 +56,7 @@ def fullest_model(settings: Settings) -> Model:
     )
     scaling = np.zeros((CELLS, DESCRIPTORS)), np.ones((CELLS, DESCRIPTORS))
     origins = (Segment("generated", ""),), np.zeros(1, MOMENT_DTYPE), np.array([1])
-    return Model("paper", settings, ALARM_THRESHOLD, *origins, *scaling, dict.fromkeys(range(CELLS), memory))
+    return PaperModel(settings, ALARM_THRESHOLD, *origins, *scaling, dict.fromkeys(range(CELLS), memory))
 
 
 def rate(work: Callable[[list[np.ndarray]], object], images: list[np.ndarray], warm_up: int) -> float:
@@ -68,7 +69,7 @@ def rate(work: Callable[[list[np.ndarray]], object], images: list[np.ndarray], w
 
 def measure(networks: Networks, plain: object, size: tuple[int, int], pairs: int) -> None:
     device, settings = networks.device, choose_settings([size], Flow("sea-raft"))
-    images, scorer = clip(size, pairs + 1), Scorer(fullest_model(settings), device)
+    images, searcher = clip(size, pairs + 1), Searcher(fullest_model(settings))
 
     def plainly(given: list[np.ndarray]) -> list[np.ndarray]:
         return [plain_flow(plain, *pair, device.name) for pair in pairwise(given)]
@@ -78,7 +79,7 @@ def measure(networks: Networks, plain: object, size: tuple[int, int], pairs: int
         list(Extractor("clip", settings, SeaRaftFlow(networks, size)).run(frames))
 
     def stream(given: list[np.ndarray]) -> None:
-        scoring = Stream(scorer, SeaRaftFlow(networks, size))
+        scoring = Stream(searcher, SeaRaftFlow(networks, size))
         for index, image in enumerate(given):
             scoring.push(image, index / 25)
 

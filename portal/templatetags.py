@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from portal.review.models import Alarm
 from portal.teams.models import Role
-from xvad_engine.explain.figure import clock
+from xvad_engine.durations import clock
 
 register = template.Library()
 register.filter("clock", clock)

@@ -27,6 +27,7 @@ urlpatterns = [
     path("teams/<int:pk>/invite", team.invite, name="invite"),
     path("teams/<int:pk>/scenes", home.create_scene, name="create_scene"),
     path("teams/<int:pk>/demo", home.create_demo, name="create_demo"),
+    path("teams/<int:pk>/scan", footage.scan_clip, name="scan_clip"),
     path("invitations/<int:pk>/revoke", team.revoke, name="revoke_invitation"),
     path("members/<int:pk>/role", team.change_role, name="change_role"),
     path("members/<int:pk>/remove", team.remove, name="remove_member"),
@@ -53,6 +54,7 @@ urlpatterns = [
     path("scenes/<int:pk>/status", jobs.status, name="status"),
     path("scenes/<int:pk>/fit", jobs.fit, name="fit"),
     path("scenes/<int:pk>/score", jobs.score, name="score"),
+    path("scenes/<int:pk>/scan", jobs.scan, name="scan"),
     path("jobs/<int:pk>/cancel", jobs.cancel, name="cancel_job"),
     path("jobs/<int:pk>/retry", jobs.retry, name="retry_job"),
     # Review

@@ -12,7 +12,7 @@ from xvad_engine.demo.clips import TEST, TRAINING
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.neural"]
+pytest_plugins = ["tests.support.neural", "tests.support.worlds"]
 os.environ["XVAD_DEVICE"] = "cpu"  # so that `auto` means the same everywhere; GPU tests name their device
 
 TESTS = Path(__file__).parent

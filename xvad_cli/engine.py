@@ -1,16 +1,31 @@
-"""fit, score and evaluate."""
+"""fit, score, scan and evaluate."""
 
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from xvad_cli.options import PATH, device_option, fps_option, labeller_option, prompts_option, videos_argument
+from xvad_cli.options import (
+    PATH,
+    device_option,
+    false_alarms_option,
+    fps_option,
+    labeller_option,
+    no_reports_option,
+    output_option,
+    prompts_option,
+    videos_argument,
+)
 from xvad_engine.errors import InputError, printable
 from xvad_engine.options import DEFAULT_METHOD, FLOWS, MAX_WIDTH, METHODS
 from xvad_engine.video.footage import MIN_SIDE
+
+if TYPE_CHECKING:
+    from xvad_cli.console import Console
+    from xvad_engine.api import Result
+    from xvad_engine.results.batch import Batch
 
 
 @click.command()
@@ -25,26 +40,40 @@ from xvad_engine.video.footage import MIN_SIDE
     show_default=True,
     help="Shrink wider footage.",
 )
+@false_alarms_option
 @fps_option
 @device_option
 def fit(
-    videos: tuple[Path, ...], output: Path, method: str, flow: str, width: int, fps: float | None
+    videos: tuple[Path, ...],
+    output: Path,
+    method: str,
+    flow: str,
+    width: int,
+    false_alarms: float | None,
+    fps: float | None,
 ) -> None:
     """Learn a scene's normal from ordinary footage."""
     import xvad_engine
     from xvad_cli.console import Console
-    from xvad_engine.features.settings import CELLS
 
     _check_output(output)
     with Console() as console:
-        reference = xvad_engine.fit(videos, method=method, flow=flow, fps=fps, width=width, observer=console)
+        reference = xvad_engine.fit(
+            videos,
+            method=method,
+            flow=flow,
+            fps=fps,
+            width=width,
+            false_alarms=false_alarms,
+            observer=console,
+        )
         reference.save(output)
         console.clear()
         model, settings = reference.model, reference.model.settings
         click.echo(
             f"{printable(str(output))}: {model.method} method, {settings.flow} flow, "
-            f"{settings.width}×{settings.height}; {len(model.segments)} videos, "
-            f"{len(model.moments):,} frames; {len(model.memories)} of {CELLS} cells can score."
+            f"{settings.width}×{settings.height}; {_count(len(model.segments), 'video')}, "
+            f"{len(model.moments):,} frames. {model.summary}"
         )
 
 
@@ -64,13 +93,10 @@ def _check_output(output: Path) -> None:
 @click.command()
 @click.argument("reference", type=PATH)
 @videos_argument
-@click.option(
-    "-o", "--output", required=True, type=PATH, help="The folder for scores, events and the report."
-)
+@output_option
+@false_alarms_option
 @fps_option
-@click.option(
-    "--no-reports", is_flag=True, help="Write only scores and events: no pictures or object labels."
-)
+@no_reports_option
 @labeller_option
 @prompts_option
 @device_option
@@ -78,6 +104,7 @@ def score(
     reference: Path,
     videos: tuple[Path, ...],
     output: Path,
+    false_alarms: float | None,
     fps: float | None,
     no_reports: bool,
     labeller: str,
@@ -90,19 +117,57 @@ def score(
     from xvad_engine.results.batch import Batch
     from xvad_engine.video.find import find_footage
 
-    loaded, prompts = Reference.load(reference), clean_prompts(prompts)
+    loaded, prompts = Reference.load(reference).with_false_alarms(false_alarms), clean_prompts(prompts)
+    loaded.check_models()  # once, so that a missing model isn't blamed on each video
     with Console() as console:
-        batch = Batch(output, loaded, console)
-        for stem, result in batch.score(find_footage(videos, fps, console)):
-            console.clear()
-            count = len(result.events)
-            click.echo(
-                f"{stem}: {count} alarm{'' if count == 1 else 's'}, top score {result.scores.max():.3f}"
-            )
+        batch = Batch(output, console)
+        for stem, result in batch.score(loaded, find_footage(videos, fps, console)):
+            _tell(console, stem, result)
         if batch.scored and not no_reports:
-            index = batch.report(labeller, prompts)
-            console.clear()
-            click.echo(f"Report: {printable(str(index))}")
+            _report(console, batch, labeller, prompts)
+
+
+@click.command()
+@click.argument("video", type=PATH)
+@output_option
+@fps_option
+@no_reports_option
+@labeller_option
+@prompts_option
+@device_option
+def scan(
+    video: Path, output: Path, fps: float | None, no_reports: bool, labeller: str, prompts: tuple[str, ...]
+) -> None:
+    """Find one video's oddest moments, with no other footage."""
+    from xvad_cli.console import Console
+    from xvad_engine.objects.prompts import clean_prompts
+    from xvad_engine.results.batch import Batch
+    from xvad_engine.video.find import one_video
+
+    footage, prompts = one_video(video, fps), clean_prompts(prompts)
+    with Console() as console:
+        batch = Batch(output, console)
+        _tell(console, *batch.scan(footage, fps))
+        if not no_reports:
+            _report(console, batch, labeller, prompts)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _tell(console: "Console", stem: str, result: "Result") -> None:
+    console.clear()
+    click.echo(f"{stem}: {_count(len(result.events), 'alarm')}, top score {result.scores.max():.3f}")
+    for event in result.events:
+        if event.explanation.cause == "wrong camera":
+            console.note(f"{stem}: {event.explanation.sentence}")
+
+
+def _report(console: "Console", batch: "Batch", labeller: str, prompts: tuple[str, ...]) -> None:
+    index = batch.report(labeller, prompts)
+    console.clear()
+    click.echo(f"Report: {printable(str(index))}")
 
 
 @click.command()

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from xvad_engine.devices import VARIABLE
-from xvad_engine.options import LABELLERS
+from xvad_engine.options import FALSE_ALARMS, LABELLERS
 from xvad_engine.video.footage import MAX_FPS, MIN_FPS
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -22,6 +22,17 @@ fps_option = click.option(
     "--fps",
     type=click.FloatRange(MIN_FPS, MAX_FPS),
     help="The rate of footage that has none, or a wrong one.",
+)
+false_alarms_option = click.option(
+    "--false-alarms",
+    type=click.FloatRange(*FALSE_ALARMS),
+    help="How many an hour to put up with. By default, fewer the longer the training footage.",
+)
+output_option = click.option(
+    "-o", "--output", required=True, type=PATH, help="The folder for scores, events and the report."
+)
+no_reports_option = click.option(
+    "--no-reports", is_flag=True, help="Write only scores and events: no pictures or object labels."
 )
 device_option = click.option(
     "--device", callback=_set_device, expose_value=False, help="For neural models: auto, cpu, cuda or cuda:N."

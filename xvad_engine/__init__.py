@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from xvad_engine.api import Reference, fit, label
+    from xvad_engine.api import Reference, fit, label, scan
     from xvad_engine.errors import InputError
     from xvad_engine.evaluation.metrics import evaluate
 
-__all__ = ["InputError", "Reference", "evaluate", "fit", "label"]
+__all__ = ["InputError", "Reference", "evaluate", "fit", "label", "scan"]
 
 _HOMES = {
     "InputError": "errors",
@@ -16,6 +16,7 @@ _HOMES = {
     "evaluate": "evaluation.metrics",
     "fit": "api",
     "label": "api",
+    "scan": "api",
 }
 
 

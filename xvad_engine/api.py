@@ -1,9 +1,9 @@
-"""The engine as a Python user meets it: `fit`, and the `Reference` that it gives."""
+"""The engine as a Python user meets it: `fit`, the `Reference` that it gives, and `scan`."""
 
 import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from xvad_engine.errors import InputError
-from xvad_engine.events import Sample
-from xvad_engine.explain.build import explain
 from xvad_engine.explain.records import Alarm, Explanation
-from xvad_engine.features.extract import Extractor, estimator_for
+from xvad_engine.features.chunk import Features
+from xvad_engine.features.extract import Extractor, check_models
+from xvad_engine.features.fixed import require_fixed
 from xvad_engine.features.settings import Settings, choose_settings
 from xvad_engine.files import replacing
 from xvad_engine.flow.interface import settle_flow
@@ -24,14 +24,13 @@ from xvad_engine.objects.labelling import label_image
 from xvad_engine.objects.prompts import clean_prompts
 from xvad_engine.objects.records import Objects
 from xvad_engine.observer import Observer
-from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, METHODS, choose
+from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, METHODS, check_false_alarms, choose
 from xvad_engine.reference.activity import with_activity
 from xvad_engine.reference.file import read_model, write_model
-from xvad_engine.reference.fitting import fit_model
-from xvad_engine.reference.model import Model, Segment
-from xvad_engine.reference.training import Training, in_order, require_enough
-from xvad_engine.scoring import Scorer
-from xvad_engine.search import Search
+from xvad_engine.reference.methods import fit_model
+from xvad_engine.reference.model import FullModel, Model
+from xvad_engine.reference.training import Segment, Training, in_order, require_enough
+from xvad_engine.search import Searcher
 from xvad_engine.stream import Stream
 from xvad_engine.trace import Trace
 from xvad_engine.video.find import PathLike, find_footage, one_video
@@ -66,12 +65,19 @@ class Reference:
     model: Model
 
     @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer(self.model)
+    def _searcher(self) -> Searcher:
+        return Searcher(self.model)
 
     def check_models(self) -> None:
         """Load what scoring needs, or say what is missing."""
-        estimator_for(self.model.settings)
+        check_models(self.model.settings)
+
+    def with_false_alarms(self, per_hour: float | None) -> "Reference":
+        """The same normal, with the threshold for this many false alarms an hour. None changes nothing."""
+        model = self.model
+        if check_false_alarms(per_hour, model.method) is None or not isinstance(model, FullModel):
+            return self
+        return Reference(replace(model, threshold=model.tail.threshold(per_hour)))
 
     @classmethod
     def load(cls, path: PathLike) -> "Reference":
@@ -91,30 +97,34 @@ class Reference:
 
     def score_footage(self, footage: Footage, observer: Observer) -> Result:
         observer.begin(footage.name)
-        extractor, search = Extractor(footage.name, self.model.settings), Search(self._scorer)
-        traces, events = [], []
-        for features in extractor.run(footage.frames(observer)):
+        extractor = Extractor(footage.name, self.model.settings)
+        trace, events = self._search(extractor.run(footage.frames(observer)))
+        return Result(trace, events, extractor.black_lead)
+
+    def _search(self, chunks: Iterable[Features], sha256: str = "") -> tuple[Trace, list[Alarm]]:
+        search, traces, events = self._searcher.start(sha256), [], []
+        for features in chunks:
             trace, ended = search.add(features)
             traces.append(trace)
             events += ended
-        return Result(Trace.join(traces), events + search.finish(), extractor.black_lead)
+        return Trace.join(traces), sorted(events + search.finish(), key=lambda e: (e.start_frame, e.slot))
 
     def explain(self, path: PathLike, frame: int, *, fps: float | None = None) -> Explanation:
         """Why a frame has its score, whether it alarms or not. Analyses the video up to that frame."""
         footage = one_video(path, fps)
         frames = takewhile(lambda f: f.moment.frame <= frame, footage.frames(Observer()))
-        sample, reached = None, -1
+        search, reached = self._searcher.start(), -1
         for features in Extractor(footage.name, self.model.settings).run(frames):
             reached = features.timeline["frame"][-1]
-            sample = Sample.of(features, -1) if features.analysed.any() else sample
-        if sample is None or reached != frame:
+            search.add(features)
+        if (explanation := search.explain()) is None or reached != frame:
             raise InputError(
                 footage.name, f"frame {frame} has no score", "Choose one from the video's scores"
             )
-        return explain(self._scorer, sample)
+        return explanation
 
     def stream(self) -> Stream:
-        return Stream(self._scorer)
+        return Stream(self._searcher)
 
 
 def fit(
@@ -124,32 +134,51 @@ def fit(
     flow: str = "auto",
     fps: float | None = None,
     width: int = MAX_WIDTH,
+    false_alarms: float | None = None,
     observer: Observer | None = None,
 ) -> Reference:
     """Learn normal from these videos, or the videos in these folders."""
     observer = observer or Observer()
-    method, settled = choose("method", method, METHODS), settle_flow(flow)
-    usable, sizes = [], []
+    check_false_alarms(false_alarms, choose("method", method, METHODS))
+    settled, usable, sizes = settle_flow(flow, method), [], []
     for footage in find_footage([paths] if isinstance(paths, str | os.PathLike) else paths, fps, observer):
         try:
-            info = footage.probe()
+            sizes.append(_vet(footage, method))
             usable.append((footage, Segment(footage.name, footage.digest(), footage.path, fps)))
-            sizes.append((info.width, info.height))
         except InputError as error:
             observer.skip(error)
-    require_enough({segment.sha256: segment.name for _, segment in usable}.values())
-    settings = choose_settings(sizes, settled, width)
-    estimator_for(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
+    require_enough({segment.sha256: segment.name for _, segment in usable}.values(), method)
+    settings = choose_settings(sizes, settled, width, method)
+    check_models(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
 
     with TemporaryDirectory(prefix="xvad-") as scratch:
-        training = in_order(_extract(usable, settings, Path(scratch), observer), observer)
+        training = in_order(_extract_all(usable, settings, Path(scratch), observer), method, observer)
         raised = with_activity(settings, training)
         if raised != settings:
             sources = {segment: footage for footage, segment in usable}
             again = [(sources[item.segment], item.segment) for item in training]
-            training = in_order(_extract(again, raised, Path(scratch), observer), observer)
+            training = in_order(_extract_all(again, raised, Path(scratch), observer), method, observer)
         observer.begin("Calibrating")
-        return Reference(fit_model(method, raised, training, observer))
+        return Reference(fit_model(raised, training, observer, false_alarms=false_alarms))
+
+
+def scan(path: PathLike, *, fps: float | None = None, observer: Observer | None = None) -> Result:
+    """A video's oddest moments, with no other footage: each block of time is scored against the rest."""
+    return scan_footage(one_video(path, fps), fps, observer or Observer())[1]
+
+
+def scan_footage(footage: Footage, fps: float | None, observer: Observer) -> tuple[Reference, Result]:
+    settings = choose_settings([_vet(footage, "full")], method="full")
+    segment, extractor = (
+        Segment(footage.name, footage.digest(), footage.path, fps),
+        Extractor(footage.name, settings),
+    )
+    with TemporaryDirectory(prefix="xvad-") as scratch:
+        observer.begin(footage.name)
+        training = _spool(segment, extractor.run(footage.frames(observer)), Path(scratch))
+        observer.begin("Comparing each part with the rest")
+        reference = Reference(fit_model(settings, [training], observer, scan=True))
+        return reference, Result(*reference._search(training.read(), segment.sha256), extractor.black_lead)
 
 
 def label(
@@ -167,20 +196,31 @@ def label(
     raise InputError(footage.name, f"it has no frame {frame}", "Choose one from the video's scores")
 
 
-def _extract(
+def _vet(footage: Footage, method: str) -> tuple[int, int]:
+    """Its size, if normal can be learnt from it."""
+    info = footage.probe()
+    if method == "full":
+        require_fixed(footage)
+    return info.width, info.height
+
+
+def _extract_all(
     videos: Sequence[tuple[Footage, Segment]], settings: Settings, scratch: Path, observer: Observer
 ) -> Iterator[Training]:
     for number, (footage, segment) in enumerate(videos, 1):
         observer.begin(
             f"{footage.name} ({number} of {len(videos)}{', second pass' if settings.activity else ''})"
         )
-        files = []
         try:
-            for features in Extractor(footage.name, settings).run(footage.frames(observer)):
-                files.append(scratch / uuid.uuid4().hex)
-                with files[-1].open("wb") as file:
-                    features.write(file, compress=False)
+            yield _spool(segment, Extractor(footage.name, settings).run(footage.frames(observer)), scratch)
         except InputError as error:
             observer.skip(error)
-        else:
-            yield Training.stored(segment, files, lambda path: path.open("rb"))
+
+
+def _spool(segment: Segment, chunks: Iterable[Features], scratch: Path) -> Training:
+    files = []
+    for features in chunks:
+        files.append(scratch / uuid.uuid4().hex)
+        with files[-1].open("wb") as file:
+            features.write(file, compress=False)
+    return Training.stored(segment, files, lambda path: path.open("rb"))

@@ -1,10 +1,10 @@
-"""Runs of alarm frames become events, each with a start, a peak and an end."""
+"""The paper's events: runs of alarm frames, each with a start, a peak and an end."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from xvad_engine.features.chunk import Features
+from xvad_engine.features.chunk import PaperFeatures
 from xvad_engine.scoring import PairScores
 from xvad_engine.trace import Trace
 from xvad_engine.video.footage import Moment
@@ -21,7 +21,7 @@ class Sample:
     valid: np.ndarray
 
     @classmethod
-    def of(cls, features: Features, row: int) -> "Sample":
+    def of(cls, features: PaperFeatures, row: int) -> "Sample":
         moment = Moment(*features.moments[row].item())
         return cls(moment, features.descriptors[row].copy(), features.valid[row].copy())
 
@@ -40,7 +40,7 @@ class EventTracker:
     def __init__(self) -> None:
         self._open: Event | None = None
 
-    def add(self, features: Features, pairs: PairScores, trace: Trace) -> list[Event]:
+    def add(self, features: PaperFeatures, pairs: PairScores, trace: Trace) -> list[Event]:
         """Take the next chunk, and give the events that can no longer grow."""
         ended: list[Event] = []
         rows = np.cumsum(features.analysed) - 1

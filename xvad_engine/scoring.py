@@ -8,7 +8,7 @@ from xvad_engine.devices import Device
 from xvad_engine.flow.interface import device_for
 from xvad_engine.reference.fitting import TOP_CELLS
 from xvad_engine.reference.index import build_index
-from xvad_engine.reference.model import Model, standardise
+from xvad_engine.reference.model import PaperModel, standardise
 from xvad_engine.trace import SCORE_DECIMALS
 
 
@@ -21,7 +21,7 @@ class PairScores:
 
 
 class Scorer:
-    def __init__(self, model: Model, device: Device | None = None) -> None:
+    def __init__(self, model: PaperModel, device: Device | None = None) -> None:
         self.model = model
         memories = [memory.vectors for memory in model.memories.values()]
         self._index = build_index(memories, device or device_for(model.settings.flow))

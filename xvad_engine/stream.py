@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from xvad_engine.errors import InputError
-from xvad_engine.events import Sample
-from xvad_engine.explain.build import explain
 from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.features.extract import Extractor
 from xvad_engine.flow.interface import FlowEstimator
-from xvad_engine.scoring import Scorer
-from xvad_engine.search import Search
+from xvad_engine.search import Searcher
 from xvad_engine.video.footage import Frame, Moment
 
 
@@ -26,13 +23,11 @@ class FrameScore:
 
 
 class Stream:
-    def __init__(self, scorer: Scorer, estimator: FlowEstimator | None = None) -> None:
-        self._scorer = scorer
-        self._extractor = Extractor("The stream", scorer.model.settings, estimator)
-        self._search = Search(scorer)
+    def __init__(self, searcher: Searcher, estimator: FlowEstimator | None = None) -> None:
+        self._extractor = Extractor("The stream", searcher.model.settings, estimator)
+        self._search = searcher.start()
         self._origin = 0.0
         self._last = Moment(-1, 0.0)
-        self._sample: Sample | None = None
 
     def push(self, image: np.ndarray, time: float) -> FrameScore:
         """Score the next frame: uint8, RGB (H, W, 3) or grey (H, W), at `time` seconds on any clock."""
@@ -49,15 +44,13 @@ class Stream:
         moment = Moment(frame, float(time - origin))
         features = self._extractor.push(Frame(moment, image if image.ndim == 3 else np.dstack([image] * 3)))
         self._origin, self._last = origin, moment
-        if features.analysed[0]:
-            self._sample = Sample.of(features, 0)
         trace, events = self._search.add(features)
         return FrameScore(frame, moment.time, float(trace.scores[0]), bool(trace.alarms[0]), events)
 
     def explain(self) -> Explanation | None:
         """Why the latest frame has its score; None until a pair has been analysed."""
-        return explain(self._scorer, self._sample) if self._sample else None
+        return self._search.explain()
 
     def finish(self) -> list[Alarm]:
-        """The event that is still open, if any."""
+        """The events that are still open."""
         return self._search.finish()

@@ -1,11 +1,14 @@
-"""What all PyTorch work shares: half precision, and batches that shrink when GPU memory runs out."""
+"""What all PyTorch work shares: half precision, threads, and batches that shrink when GPU memory runs out."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 import torch
 
 from xvad_engine.devices import Device
+from xvad_engine.parallel import cores
 
 R = TypeVar("R")
 
@@ -15,6 +18,23 @@ def half_precision(device: Device) -> torch.dtype | None:
     if device.is_gpu:
         return torch.float16 if torch.cuda.get_device_capability(device.name) >= (7, 0) else None
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else None
+
+
+@cache
+def single_threads() -> ThreadPoolExecutor:
+    """A thread for each core, in which PyTorch starts none of its own.
+
+    Its own spin while they wait for each other, and take ten times as long once another process wants a core.
+    """
+    usual = torch.get_num_threads()
+
+    def confine() -> None:
+        torch.get_num_threads()  # takes up the default, which would otherwise replace ours at first use
+        torch.set_num_threads(1)
+        with ThreadPoolExecutor(1) as other:  # that also became the default for new threads
+            other.submit(torch.set_num_threads, usual).result()
+
+    return ThreadPoolExecutor(cores(), initializer=confine)
 
 
 class Batches:

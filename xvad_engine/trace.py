@@ -30,6 +30,11 @@ class Trace:
     def alarms(self) -> np.ndarray:
         return self.scores >= self.threshold
 
+    @property
+    def top(self) -> float:
+        """The height to draw it to. Only the paper's thresholds are under 1, and its scores stop there."""
+        return 1.0 if self.threshold < 1 else round(max(float(self.scores.max()), 1.5 * self.threshold), 1)
+
     def moment(self, frame: int) -> Moment:
         return Moment(*self.timeline[frame].item())
 

@@ -124,4 +124,13 @@ CLIP = Weights(
     "openai/clip-vit-base-patch32",
     ("config.json", "vocab.json", "merges.txt", "tokenizer_config.json", "pytorch_model.bin"),
 )
-ALL = (DETR, SEA_RAFT, YOLO_WORLD, CLIP)
+DINO = Weights(
+    "dinov2",
+    "DINOv2",
+    "XVAD_DINOV2_WEIGHTS",
+    "facebook/dinov2-small",
+    ("model.safetensors",),
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+)
+DINO_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+ALL = (DINO, DETR, SEA_RAFT, YOLO_WORLD, CLIP)

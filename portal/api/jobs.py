@@ -27,6 +27,13 @@ def score(request: Call, id: int) -> Status[Job]:
     return Status(202, requests.request_score(scene, request.auth))
 
 
+@router.post("/scenes/{int:id}/scan", response={202: JobOut, **PROBLEMS})
+def scan(request: Call, id: int) -> Status[Job]:
+    """Find the test videos' oddest moments with no training footage: each part is scored against the rest."""
+    scene = fetch(request.auth, Scene.objects.all(), Role.EDITOR, pk=id)
+    return Status(202, requests.request_scan(scene, request.auth))
+
+
 @router.get("/scenes/{int:id}/jobs", response={200: list[JobOut], **PROBLEMS})
 @paginate(Paging)
 def list_jobs(request: Call, id: int) -> QuerySet[Job]:

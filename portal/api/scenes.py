@@ -39,7 +39,9 @@ def create_scene(request: Call, body: SceneIn) -> Status[Scene]:
     team = _team(request.auth, body.team)
     with transaction.atomic():
         scene = manage.create_scene(team, request.auth, body.name, body.method or DEFAULT_METHOD)
-        manage.change_scene(scene, request.auth, **body.model_dump(exclude={"team", "method"}))
+        manage.change_scene(
+            scene, request.auth, **body.model_dump(exclude={"team", "method"}, exclude_unset=True)
+        )
     return Status(201, scene)
 
 
@@ -62,7 +64,7 @@ def get_scene(request: Call, id: int) -> Scene:
 @router.patch("/scenes/{int:id}", response={200: SceneOut, **PROBLEMS})
 def change_scene(request: Call, id: int, body: SceneChange) -> Scene:
     scene = fetch(request.auth, SCENES, Role.EDITOR, pk=id)
-    manage.change_scene(scene, request.auth, **body.model_dump())
+    manage.change_scene(scene, request.auth, **body.model_dump(exclude_unset=True))
     return scene
 
 

@@ -13,7 +13,7 @@ from portal.review.models import Alarm, Decision
 from portal.scenes.footage import twin_notice
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role
-from xvad_engine.explain.records import Explanation
+from xvad_engine.explain.records import Explanation, Rarity
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS
 
@@ -39,6 +39,12 @@ class Linked(Schema):
 
 class SceneChange(Schema):
     name: str | None = None
+    method: str | None = Field(
+        None, description=f"For the next fit: {' or '.join(METHODS)}; {DEFAULT_METHOD} at first"
+    )
+    false_alarms: float | None = Field(
+        None, description="An hour, to expect after the next fit; null for the default"
+    )
     flow: str | None = Field(None, description=f"For the next fit: one of {', '.join(FLOWS)}")
     labeller: str | None = Field(None, description=f"One of {', '.join(LABELLERS)}")
     prompts: list[str] | None = Field(None, description="What YOLO-World looks for; empty for the paper's 31")
@@ -47,17 +53,20 @@ class SceneChange(Schema):
 class SceneIn(SceneChange):
     name: str
     team: str | None = Field(None, description="The team's name; needed if you can edit in more than one")
-    method: str | None = Field(None, description=f"One of {', '.join(METHODS)}; {DEFAULT_METHOD} by default")
 
 
 class SceneOut(Linked):
     name: str
     team: str = Field(alias="team.name")
     method: str
+    false_alarms: float | None
     flow: str
     labeller: str
     prompts: list[str]
     reference_flow: str | None = Field(None, alias="current.settings.flow", description="What `flow` came to")
+    reference_summary: str | None = Field(
+        None, alias="current.summary", description="The false alarms to expect"
+    )
     reference: int | None = Field(None, alias="current.number", description="The current reference's number")
 
 
@@ -121,6 +130,8 @@ class AlarmOut(Linked):
     peak_time: float
     score: float
     sentence: str = Field(alias="details.sentence")
+    cause: str = Field(alias="explanation.cause", description="Its main one; empty for the paper's method")
+    rarity: Rarity | None = Field(alias="explanation.rarity", description="Comparable between scenes")
     candidate: Detection | None = Field(
         description="The model-labelled object that overlaps the top cell most"
     )

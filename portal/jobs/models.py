@@ -3,7 +3,7 @@ from django.db.models.functions import Now
 
 from portal.scenes.models import Scene, Video
 from portal.teams.models import User
-from xvad_engine.weights import DETR, SEA_RAFT, YOLO_WORLD
+from xvad_engine.weights import DETR, DINO, SEA_RAFT, YOLO_WORLD
 
 
 class Kind(models.TextChoices):
@@ -101,6 +101,10 @@ class Job(models.Model):
         return f"{self.kind} job {self.pk}"
 
     @property
+    def title(self) -> str:
+        return "Scanning" if self.params.get("scan") else self.get_kind_display()
+
+    @property
     def is_active(self) -> bool:
         return self.state in ACTIVE
 
@@ -146,4 +150,6 @@ class Worker(models.Model):
     def inventory(self) -> list[tuple[str, str, bool]]:
         """Each model's title, name, and whether it is at hand."""
         names = {model.partition(":")[0] for model in self.at_hand}
-        return [(model.title, model.model, model.model in names) for model in (SEA_RAFT, DETR, YOLO_WORLD)]
+        return [
+            (model.title, model.model, model.model in names) for model in (DINO, SEA_RAFT, DETR, YOLO_WORLD)
+        ]

@@ -13,22 +13,32 @@ from xvad_engine.reference.training import require_enough
 
 
 def request_fit(scene: Scene, user: User | None) -> Job:
-    """Fit on the training videos that the scene has now. Size and flow are settled here, once."""
+    """Fit on the training videos that the scene has now."""
     with changing(scene.pk):
         videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
-        require_enough({video.sha256: video.name for video in videos}.values())
-        settings = choose_settings(
-            [(video.width, video.height) for video in videos], workers.settle_flow(scene.flow)
-        )
-        params = {
-            "videos": sorted(v.pk for v in videos),
-            "method": scene.method,
-            "settings": asdict(settings),
-        }
-        job, new = lifecycle.enqueue(scene.pk, Kind.FIT, params, user=user)
-        if new:
-            record(scene.pk, user, "started a fit")
-        return job
+        require_enough({video.sha256: video.name for video in videos}.values(), scene.method)
+        false_alarms = scene.false_alarms if scene.method == "full" else None
+        return _fit(scene, user, videos, scene.method, {"false_alarms": false_alarms})
+
+
+def request_scan(scene: Scene, user: User | None) -> Job:
+    """Score the footage to search against itself, which needs no normal footage."""
+    with changing(scene.pk):
+        if not (videos := list(scene.videos.filter(purpose=Purpose.TEST))):
+            raise InputError(scene.name, "there is no footage to scan", "Upload a video to search first")
+        _fit(scene, user, videos, "full", {"scan": True})
+        return request_score(scene, user)
+
+
+def _fit(scene: Scene, user: User | None, videos: list[Video], method: str, params: dict[str, object]) -> Job:
+    """Size and flow are settled here, once."""
+    sizes = [(video.width, video.height) for video in videos]
+    settings = choose_settings(sizes, workers.settle_flow(scene.flow, method), method=method)
+    params |= {"videos": sorted(video.pk for video in videos), "settings": asdict(settings)}
+    job, new = lifecycle.enqueue(scene.pk, Kind.FIT, params, user=user)
+    if new:
+        record(scene.pk, user, "started a scan" if "scan" in params else "started a fit")
+    return job
 
 
 def request_score(scene: Scene, user: User | None) -> Job:
@@ -61,13 +71,17 @@ def cancel(job: Job, user: User) -> None:
     with changing(job.scene_id):
         if Job.objects.active().filter(pk=job.pk).exists():
             lifecycle.cancel(job)
-            record(job.scene_id, user, f"cancelled {job.get_kind_display().lower()}")
+            record(job.scene_id, user, f"cancelled {job.title.lower()}")
 
 
 def retry(job: Job, user: User) -> Job:
     """Ask again, with today's footage. Work that was finished is not repeated."""
     if job.state not in (State.FAILED, State.CANCELLED):
         raise InputError(f"Job {job.pk}", f"it is {job.shown_state}", "Retry only a failed or cancelled job")
+    fit = job if job.kind == Kind.FIT else job.scene.jobs.filter(kind=Kind.FIT).last()
+    scan_stopped = fit is not None and fit.params.get("scan") and fit.state != State.SUCCEEDED
+    if scan_stopped and job.kind in (Kind.FIT, Kind.EXTRACT, Kind.SCORE):
+        return request_scan(job.scene, user)
     if job.kind in (Kind.FIT, Kind.EXTRACT):
         return request_fit(job.scene, user)
     if job.kind in (Kind.SCORE, Kind.SEARCH):

@@ -12,21 +12,30 @@ from xvad_engine.reference.training import MIN_VIDEOS
 @dataclass(frozen=True)
 class Status:
     training: int  # videos
+    needed: int  # by the scene's method
     test: int
     unscored: int
     fitted: bool
-    fit_is_stale: bool  # the training footage is not what the current reference was offered
+    fit_is_stale: bool  # the normal footage or the settings are not what the current reference had
     active: list[tuple[Job, str]]  # each with the reason, if no worker can take it
     stopped: list[Job]  # the latest of its kind, if it failed or was cancelled
     notes: list[str]  # from the fit behind the current reference
 
     @property
     def can_fit(self) -> bool:
-        return self.training >= MIN_VIDEOS
+        return self.training >= self.needed
 
     @property
     def fit_is_next(self) -> bool:
         return not self.active and self.can_fit and (self.fit_is_stale or not self.fitted)
+
+    @property
+    def can_scan(self) -> bool:
+        return self.test > 0 and not self.training
+
+    @property
+    def scan_is_next(self) -> bool:
+        return not self.active and self.can_scan and not self.fitted
 
     @property
     def score_is_next(self) -> bool:
@@ -47,11 +56,22 @@ def scene_status(scene: Scene) -> Status:
         del stopped[-2]
     return Status(
         training=len(training),
+        needed=MIN_VIDEOS[scene.method],
         test=scene.videos.filter(purpose=Purpose.TEST).count(),
         unscored=waiting,
         fitted=scene.current is not None,
-        fit_is_stale=scene.current is not None and scene.current.offered != training,
+        fit_is_stale=_is_stale(scene, fitted, training),
         active=[(job, blocker(job)) for job in active],
         stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],
         notes=fitted.notes if fitted else [],
     )
+
+
+def _is_stale(scene: Scene, fit: Job | None, training: list[int]) -> bool:
+    if (current := scene.current) is None:
+        return False
+    if current.is_scan:
+        return bool(training)
+    asked = fit.params.get("false_alarms") if fit else None
+    retuned = scene.method == "full" and asked != scene.false_alarms
+    return current.offered != training or current.method != scene.method or retuned

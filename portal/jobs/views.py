@@ -45,6 +45,12 @@ def score(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
+def scan(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
+    return _act(request, scene.pk, lambda: requests.request_scan(scene, request.user))
+
+
+@require_POST
 def cancel(request: Request, pk: int) -> HttpResponse:
     job = fetch(request.user, Job.objects.all(), Role.EDITOR, pk=pk)
     return _act(request, job.scene_id, lambda: requests.cancel(job, request.user))

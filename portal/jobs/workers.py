@@ -31,9 +31,9 @@ def sign_off(worker_id: str) -> None:
     Worker.objects.filter(Q(pk=worker_id) | Q(seen_at__lt=Now() - timedelta(days=1))).delete()
 
 
-def settle_flow(name: str) -> Flow:
+def settle_flow(name: str, method: str) -> Flow:
     """The engine's rule, applied to the living workers instead of this machine."""
-    if name == "dis":
+    if name == "dis" or (name == "auto" and method != "paper"):
         return DIS
     for worker in sorted(alive(), key=lambda worker: not worker.has_gpu):
         for model in worker.at_hand:

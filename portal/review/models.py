@@ -64,6 +64,7 @@ class Alarm(Anchored):
     reference = models.ForeignKey(
         Reference, models.CASCADE, related_name="alarms", db_index=False
     )  # likewise
+    slot = models.PositiveSmallIntegerField(default=0)  # among the alarms that start at the same frame
     peak_frame = models.PositiveBigIntegerField()
     start_time = models.FloatField()
     peak_time = models.FloatField()
@@ -77,7 +78,9 @@ class Alarm(Anchored):
     class Meta:
         ordering = ["-score", "-duration", "pk"]
         indexes = [models.Index(fields=["reference", "-score", "-duration", "id"], name="alarms_by_rank")]
-        constraints = [models.UniqueConstraint(fields=["result", "start_frame"], name="one_alarm_per_start")]
+        constraints = [
+            models.UniqueConstraint(fields=["result", "start_frame", "slot"], name="one_alarm_per_slot")
+        ]
 
     def __str__(self) -> str:
         return self.details["sentence"]

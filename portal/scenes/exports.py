@@ -30,6 +30,7 @@ def trace_json(result: Result) -> dict[str, Any]:
         "frames": drawn.tolist(),
         "scores": trace.scores[drawn].round(4).tolist(),
         "threshold": trace.threshold,
+        "top": trace.top,
         "timestamps": timestamp_corners(times),
         "alarms": list(result.alarms.values_list("start_frame", "end_frame")),
     }

@@ -1,5 +1,7 @@
 """Creating, changing and deleting scenes."""
 
+from types import EllipsisType
+
 from django.db import transaction
 
 from portal.jobs import lifecycle
@@ -11,7 +13,7 @@ from portal.teams.models import Team, User
 from portal.text import clean_name
 from xvad_engine.errors import InputError
 from xvad_engine.objects.prompts import PAPER_PROMPTS, clean_prompts
-from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS, choose
+from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS, check_false_alarms, choose
 
 
 @transaction.atomic
@@ -29,14 +31,20 @@ def change_scene(
     user: User,
     *,
     name: str | None = None,
+    method: str | None = None,
+    false_alarms: float | EllipsisType | None = ...,
     flow: str | None = None,
     labeller: str | None = None,
     prompts: list[str] | None = None,
 ) -> None:
-    """None leaves a setting as it is. If any is refused, none is changed."""
+    """None leaves a setting alone, except `false_alarms`. If any is refused, none is changed."""
     wanted: dict[str, object] = {}
     if name is not None:
         wanted["name"] = clean_name("The scene's name", name)
+    if method is not None:
+        wanted["method"] = choose("method", method, METHODS)
+    if not isinstance(false_alarms, EllipsisType):
+        wanted["false_alarms"] = check_false_alarms(false_alarms, method or scene.method)
     if flow is not None:
         wanted["flow"] = choose("flow back end", flow, FLOWS)
     if labeller is not None:
@@ -47,7 +55,7 @@ def change_scene(
     if changed := {field: value for field, value in wanted.items() if getattr(scene, field) != value}:
         with changing(scene.pk):
             Scene.objects.filter(pk=scene.pk).update(**changed)
-            record(scene.pk, user, f"changed the scene's {', '.join(changed)}")
+            record(scene.pk, user, f"changed the scene's {', '.join(changed).replace('_', ' ')}")
             scene.refresh_from_db()
             for job in scene.jobs.active().filter(kind=Kind.LABEL).exclude(params__key=scene.labeller_key):
                 lifecycle.cancel(job)

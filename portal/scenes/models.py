@@ -21,6 +21,7 @@ class Scene(models.Model):
     name = models.CharField(max_length=NAME_LIMIT)
     method = models.CharField(max_length=20, default=DEFAULT_METHOD)
     flow = models.CharField(max_length=20, default="auto")
+    false_alarms = models.FloatField(null=True)  # an hour, to expect; null leaves it to the fit
     labeller = models.CharField(max_length=20, default="auto")
     prompts = models.JSONField(default=list)  # empty: the paper's
     is_demo = models.BooleanField(default=False)
@@ -142,7 +143,8 @@ class Reference(models.Model):
     footage = models.JSONField()  # the name and hash of each video fitted on
     offered = models.JSONField()  # the id of each training video it was asked to use, usable or not
     frames = models.PositiveBigIntegerField()
-    cells = models.PositiveSmallIntegerField()  # how many can score
+    summary = models.TextField(default="")  # what the fit came to
+    is_scan = models.BooleanField(default=False)  # of the footage to search, each part against the rest
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -58,7 +58,7 @@ def test_the_report_shows_four_panels_and_keeps_names_as_text(reference_file, st
 
 def test_without_its_footage_a_reference_scores_and_names_what_it_lacks(street, result, tmp_path):
     shutil.copytree(street.train[0].parent, tmp_path / "train")
-    xvad_engine.fit(tmp_path / "train").save(tmp_path / "s.xvad")
+    xvad_engine.fit(tmp_path / "train", method="paper").save(tmp_path / "s.xvad")
     (tmp_path / "train" / street.train[0].name).unlink()
     for path in street.train[1:]:
         shutil.copy(street.test, tmp_path / "train" / path.name)  # the same name, but other footage
@@ -73,7 +73,7 @@ def test_bad_videos_get_a_line_each_and_the_others_are_done(reference_file, stre
     (tmp_path / "letter.mp4").write_text("Dear all")
     encode(tmp_path / "square.mp4", [image[:, :144] for image in decode(street.test, 5)])
     bad = tmp_path / "letter.mp4", tmp_path / "square.mp4", tmp_path / "absent.mp4"
-    fitted = xvad("fit", *bad, *street.train[:2], "-o", tmp_path / "s.xvad")
+    fitted = xvad("fit", *bad, *street.train[:2], "--method", "paper", "-o", tmp_path / "s.xvad")
     scored = xvad("score", reference_file, *bad, street.test, "-o", tmp_path / "out", "--no-reports")
     for done in (fitted, scored):
         assert done.returncode == 1

@@ -52,19 +52,19 @@ def test_equation_5_takes_pairs_at_a_fixed_stride(monkeypatch):
 def test_a_large_memory_is_thinned_evenly_and_rows_remember_their_frames(monkeypatch):
     monkeypatch.setattr(fitting, "MAX_MEMORY", 120)
     videos = {name: random_video(seed) for seed, name in enumerate("ab")}
-    model = fitting.fit_model("paper", SETTINGS, [training(*item) for item in videos.items()], Observer())
+    model = fitting.fit_paper(SETTINGS, [training(*item) for item in videos.items()], Observer())
     memory = model.memories[7]
     assert memory.origins.tolist() == np.linspace(0, 299, 120).astype(int).tolist()
     assert len(memory.calibration) == 300
     for row in (0, 59, 60, 119):
-        segment, moment = model.origin(7, row)
+        segment, moment = model.origin(model.memories[7].origins[row])
         stored = memory.vectors[:, row] * model.scale[7] + model.median[7]
         assert stored == pytest.approx(videos[segment.name].descriptors[moment.frame - 1, 7], abs=1e-5)
 
 
 def test_a_segment_leaves_out_the_rest_of_its_video():
     given = [training("a", random_video(0), first_frame=21, last_frame=140), training("b", random_video(1))]
-    model = fitting.fit_model("paper", SETTINGS, given, Observer())
+    model = fitting.fit_paper(SETTINGS, given, Observer())
     assert model.moments["frame"].tolist() == [*range(21, 141), *range(1, 151)]
 
 
@@ -72,7 +72,7 @@ def test_a_scene_with_motion_in_only_two_cells_can_still_alarm():
     videos, seen = [random_video(seed) for seed in range(3)], Recorder()
     for video in videos:
         video.valid[:, 2:] = False
-    model = fitting.fit_model("paper", SETTINGS, [training("a", videos[0]), training("b", videos[1])], seen)
+    model = fitting.fit_paper(SETTINGS, [training("a", videos[0]), training("b", videos[1])], seen)
     assert "only 2 of 64 cells" in seen.notes[0]
     usual, odd = (
         Scorer(model).score(videos[2].descriptors + shift, videos[2].valid).scores for shift in (0, 9)
@@ -83,7 +83,7 @@ def test_a_scene_with_motion_in_only_two_cells_can_still_alarm():
 
 def test_order_and_copies_change_nothing(street, reference, tmp_path):
     copy, seen = shutil.copy(street.train[0], tmp_path / "z copy.mp4"), Recorder()
-    again = xvad_engine.fit([copy, *reversed(street.train)], observer=seen).model
+    again = xvad_engine.fit([copy, *reversed(street.train)], method="paper", observer=seen).model
     assert seen.notes == ["z copy.mp4: the same footage as ordinary-day-1.mp4, so it counts once."]
     assert again.segments == reference.model.segments
     for cell, memory in reference.model.memories.items():
@@ -98,7 +98,7 @@ def test_restless_cells_are_extracted_again_with_their_thresholds(street, tmp_pa
             image[:18, :64] = np.roll(water, index, 1)[:, :64]
         encode(tmp_path / path.name, images)
     seen = Recorder()
-    model = xvad_engine.fit(tmp_path, observer=seen).model
+    model = xvad_engine.fit(tmp_path, method="paper", observer=seen).model
     assert sum("second pass" in task for task in seen.tasks) == 2
     assert model.settings.activity[0] * model.settings.diagonal / 12 > 0.9  # pixels a pair
     assert not any(model.settings.activity[16:])
@@ -119,9 +119,9 @@ def test_too_little_to_fit_on(street, tmp_path):
     with pytest.raises(InputError, match="No training footage"):
         xvad_engine.fit([])
     with pytest.raises(InputError, match=r"ordinary-day-1\.mp4: this is the only usable training video"):
-        xvad_engine.fit(street.train[:1])
+        xvad_engine.fit(street.train[:1], method="paper")
     with pytest.raises(InputError, match=r"a\.mp4, b\.mp4: too little motion.*Add longer or busier"):
-        xvad_engine.fit([still(tmp_path / "a.mp4"), still(tmp_path / "b.mp4", 120)])
+        xvad_engine.fit([still(tmp_path / "a.mp4"), still(tmp_path / "b.mp4", 120)], method="paper")
 
 
 def test_unknown_choices_are_refused(street):

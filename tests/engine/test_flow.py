@@ -13,7 +13,7 @@ from xvad_engine.weights import SEA_RAFT
 
 
 def flow_of(name):
-    estimator = open_estimator(settle_flow(name), (128, 96), CPU)
+    estimator = open_estimator(settle_flow(name, "paper"), (128, 96), CPU)
 
     def flow(earlier, later):
         return estimator.flows([(estimator.prepare(earlier), estimator.prepare(later))])[0]

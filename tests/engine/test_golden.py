@@ -11,7 +11,7 @@ from xvad_engine.features.h13 import History, describe_pair
 from xvad_engine.features.h13_tensors import describe_batch
 from xvad_engine.features.settings import choose_settings
 from xvad_engine.observer import Observer
-from xvad_engine.reference.fitting import fit_model
+from xvad_engine.reference.fitting import fit_paper
 from xvad_engine.scoring import Scorer
 
 GOLDEN = Path(__file__).parent.parent / "golden"
@@ -30,7 +30,7 @@ def check_scoring(device):
     golden = np.load(GOLDEN / "scoring.npz")
     videos = enumerate(zip(golden["train_descriptors"], golden["train_valid"], strict=True))
     given = [training(str(index), features(*video)) for index, video in videos]
-    model = fit_model("paper", choose_settings([(640, 360)]), given, Observer(), device)
+    model = fit_paper(choose_settings([(640, 360)]), given, Observer(), device)
     np.testing.assert_allclose(model.median, golden["median"], rtol=1e-6, atol=1e-7)
     np.testing.assert_allclose(model.scale, golden["scale"], rtol=1e-6)
     scored = Scorer(model, device).score(golden["test_descriptors"], golden["test_valid"])

@@ -17,13 +17,17 @@ GPU = devices.Device("cuda:0", "A GPU", on_tensors=True)
 
 def test_auto_is_sea_raft_only_with_a_gpu_and_the_weights(checkpoint, monkeypatch):
     monkeypatch.setattr(interface, "find_device", lambda: devices.CPU)
-    assert interface.settle_flow("auto").name == "dis"
+    assert interface.settle_flow("auto", "paper").name == "dis"
     monkeypatch.setattr(interface, "find_device", lambda: GPU)
-    assert (interface.settle_flow("auto").name, interface.settle_flow("dis").name) == ("sea-raft", "dis")
+    assert (interface.settle_flow("auto", "paper").name, interface.settle_flow("dis", "paper").name) == (
+        "sea-raft",
+        "dis",
+    )
+    assert interface.settle_flow("auto", "full").name == "dis"
     monkeypatch.setenv("XVAD_SEA_RAFT_WEIGHTS", "/no/such/file")
-    assert interface.settle_flow("auto").name == "dis"
+    assert interface.settle_flow("auto", "paper").name == "dis"
     with pytest.raises(InputError, match="/no/such/file: XVAD_SEA_RAFT_WEIGHTS names this"):
-        interface.settle_flow("sea-raft")
+        interface.settle_flow("sea-raft", "paper")
 
 
 @pytest.mark.parametrize(("name", "cause"), [("cuda:99", "finds no such GPU"), ("gpu", "no such device")])

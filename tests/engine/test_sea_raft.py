@@ -135,7 +135,7 @@ def test_any_other_checkpoint_is_refused(tensors, tmp_path, monkeypatch, change,
     )
     monkeypatch.setenv("XVAD_SEA_RAFT_WEIGHTS", str(tmp_path / "w.safetensors"))
     with pytest.raises(InputError, match=rf"w\.safetensors: this is not SEA-RAFT spring-M: it {cause}"):
-        open_estimator(settle_flow("sea-raft"), (200, 136), CPU)
+        open_estimator(settle_flow("sea-raft", "paper"), (200, 136), CPU)
 
 
 def test_other_weights_than_the_references_or_a_damaged_file_are_refused(checkpoint, tmp_path, monkeypatch):
@@ -144,4 +144,4 @@ def test_other_weights_than_the_references_or_a_damaged_file_are_refused(checkpo
     (tmp_path / "model.safetensors").write_bytes(checkpoint.read_bytes()[:100_000])
     monkeypatch.setenv("XVAD_SEA_RAFT_WEIGHTS", str(tmp_path))
     with pytest.raises(InputError, match="not a safetensors file, or it is damaged"):
-        open_estimator(settle_flow("sea-raft"), (200, 136), CPU)
+        open_estimator(settle_flow("sea-raft", "paper"), (200, 136), CPU)

@@ -37,7 +37,7 @@ def people(team):
 
 @pytest.fixture
 def scene(team):
-    return create_scene(team, None, "Street")
+    return create_scene(team, None, "Street", "paper")
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def stocked(scene, street):
 @pytest.fixture(scope="session")
 def _scored_once(django_db_setup, django_db_blocker, street, tmp_path_factory):
     with django_db_blocker.unblock(), transaction.atomic():
-        scene = create_scene(Team.objects.create(name="Site"), None, "Street")
+        scene = create_scene(Team.objects.create(name="Site"), None, "Street", "paper")
         for path in street.train:
             add(scene, path, "train")
         add(scene, street.test, "test")

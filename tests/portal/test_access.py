@@ -16,7 +16,9 @@ from portal.teams.models import Role
 VIEWER, REVIEWER, EDITOR, OWNER = Role
 PAGES = {
     **dict.fromkeys(("scene", "footage", "history", "settings", "status"), ("get", "scene", VIEWER)),
-    **dict.fromkeys(("upload", "save_settings", "delete_scene", "fit", "score"), ("post", "scene", EDITOR)),
+    **dict.fromkeys(
+        ("upload", "save_settings", "delete_scene", "fit", "score", "scan"), ("post", "scene", EDITOR)
+    ),
     **dict.fromkeys(
         ("video", "player", "play", "clip", "still", "original", "frame_objects"), ("get", "video", VIEWER)
     ),
@@ -24,7 +26,7 @@ PAGES = {
     **dict.fromkeys(("scores", "trace"), ("get", "result", VIEWER)),
     **dict.fromkeys(("cancel_job", "retry_job"), ("post", "job", EDITOR)),
     **dict.fromkeys(("comment", "verdict"), ("post", "alarm", REVIEWER)),
-    **dict.fromkeys(("create_scene", "create_demo"), ("post", "team", EDITOR)),
+    **dict.fromkeys(("create_scene", "create_demo", "scan_clip"), ("post", "team", EDITOR)),
     **dict.fromkeys(("rename_team", "invite"), ("post", "team", OWNER)),
     **dict.fromkeys(("change_role", "remove_member"), ("post", "member", OWNER)),
     "label_frame": ("post", "video", REVIEWER),

@@ -137,7 +137,7 @@ def test_alarms_are_published_as_they_come_and_keep_their_ids_through_a_crash(
     run_next()
     with monkeypatch.context() as patch:
         patch.setattr(search, "PUBLISH_SECONDS", 0)
-        patch.setattr(search.Search, "finish", None)
+        patch.setattr("xvad_engine.search.PaperSearch.finish", None)
         assert run_next(kind="search").state == "queued"
     early = dict(video.alarms.values_list("pk", "start_frame"))
     assert early

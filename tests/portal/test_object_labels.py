@@ -59,7 +59,7 @@ def test_a_scenes_prompts_reach_the_labeller_and_replace_its_labels(scored, alar
     run_next(kind="label")
     url, prompts = f"/scenes/{scored.pk}/settings/save", "<fox>\r\n\r\nbadger"
     assert "&lt;fox&gt;\nbadger</textarea>" in people.editor.submit(
-        url, name="A", flow="auto", labeller="yolo-world", prompts=prompts
+        url, name="A", method="paper", flow="auto", labeller="yolo-world", prompts=prompts
     )
     assert Job.objects.active().get().model == "yolo-world"
     run_jobs(kind="label")

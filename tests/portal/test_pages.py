@@ -85,7 +85,7 @@ def test_each_empty_state_says_what_to_do_next(people, team, street):
     assert "Ask an editor" in people.viewer.page("/")
     assert "Drop videos here" in people.editor.submit(f"/teams/{team.pk}/scenes", name="Gate")
     scene = Scene.objects.get()
-    assert "Upload at least two videos" in people.editor.page(f"/scenes/{scene.pk}")
+    assert "Upload footage in which nothing unusual happens" in people.editor.page(f"/scenes/{scene.pk}")
     assert "press Fit" in people.editor.page(f"/scenes/{scene.pk}/history")
     videos = [add(scene, path, "train") for path in street.train[:2]]
     assert "Add footage to search" in people.editor.page(f"/scenes/{scene.pk}")

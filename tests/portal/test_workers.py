@@ -21,11 +21,11 @@ def start(device="cpu", *models):
 def test_auto_is_settled_once_from_the_living_workers(stocked, people):
     start("cpu", WEIGHTS)
     start("cuda:0")
-    assert workers.settle_flow("auto").name == "dis"
+    assert workers.settle_flow("auto", "paper").name == "dis"
     gpu = start("cuda:1", WEIGHTS)
     fit = request_fit(stocked, None)
     Worker.objects.filter(pk=gpu).update(seen_at=Now() - timedelta(minutes=1))
-    assert workers.settle_flow("auto").name == "dis"
+    assert workers.settle_flow("auto", "paper").name == "dis"
     run_next()
     assert set(fit.needs.values_list("lane", "model")) == {("gpu", WEIGHTS)}
     assert "on SEA-RAFT flow" in people.viewer.page(f"/scenes/{stocked.pk}")
@@ -34,7 +34,7 @@ def test_auto_is_settled_once_from_the_living_workers(stocked, people):
 def test_sea_raft_with_no_worker_that_has_it_is_refused_with_the_command(stocked, people):
     start()
     people.editor.submit(
-        f"/scenes/{stocked.pk}/settings/save", name="Street", flow="sea-raft", labeller="auto"
+        f"/scenes/{stocked.pk}/settings/save", name="Street", method="paper", flow="sea-raft", labeller="auto"
     )
     assert (
         "Run `xvad models fetch sea-raft`" in people.editor.post(f"/scenes/{stocked.pk}/fit").json()["detail"]

@@ -9,10 +9,9 @@ import av
 import numpy as np
 
 from xvad_engine.demo.clips import FPS, RUNNER, WRONG_WAY
-from xvad_engine.features.chunk import Features
+from xvad_engine.features.chunk import PaperFeatures
 from xvad_engine.observer import Observer
-from xvad_engine.reference.model import Segment
-from xvad_engine.reference.training import Training
+from xvad_engine.reference.training import Segment, Training
 from xvad_engine.video.footage import MOMENT_DTYPE
 
 SMALL = 256
@@ -86,7 +85,7 @@ def still(path, level=90, size=(144, SMALL)):
 def features(descriptors, valid, magnitudes=0.0, fps=10):
     """A video's features with these rows, from frame 1 on."""
     pairs = len(descriptors)
-    return Features(
+    return PaperFeatures(
         timeline=np.array([(frame, frame / fps, frame) for frame in range(pairs + 1)], MOMENT_DTYPE),
         analysed=np.arange(pairs + 1) > 0,
         intervals=np.full(pairs, 1 / fps),

@@ -50,7 +50,9 @@ def on_sea_raft(_checkpoint_file, street, tmp_path_factory):
         for path, n in lengths
     )
     env = os.environ | {"XVAD_SEA_RAFT_WEIGHTS": str(_checkpoint_file), "XVAD_DEVICE": "cpu"}
-    xvad("fit", *train, "-o", folder / "s.xvad", "--flow", "sea-raft", env=env, check=True)
+    xvad(
+        "fit", *train, "-o", folder / "s.xvad", "--method", "paper", "--flow", "sea-raft", env=env, check=True
+    )
     xvad("score", folder / "s.xvad", test, "-o", folder, "--no-reports", env=env, check=True)
     scores = (folder / f"{test.stem}.csv").read_text()
     return SimpleNamespace(train=train, test=test, reference=folder / "s.xvad", scores=scores)

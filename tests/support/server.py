@@ -97,7 +97,9 @@ class Api:
         return response.raise_for_status().json()
 
     def scene_with(self, train, test, **settings):
-        scene = self.post("/scenes", name="Street", method="paper", **{"labeller": "none"} | settings)["id"]
+        scene = self.post("/scenes", name="Street", **{"method": "paper", "labeller": "none"} | settings)[
+            "id"
+        ]
         for purpose, paths in (("train", train), ("test", test)):
             for path in paths:
                 self.upload(scene, path, purpose)

@@ -31,10 +31,14 @@ def create_account(page, name, email):
     page.get_by_role("button", name="Create account").click()
 
 
-def create_scene(page):
+def create_scene(page, method):
     page.get_by_label("Create your first scene").fill("Street")
     page.get_by_role("button", name="Create scene").click()
     page.wait_for_url("**/footage")
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Method").select_option(method)
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name="Footage").click()
     return int(page.url.split("/")[-2])
 
 
@@ -48,9 +52,9 @@ def fit_and_score(page, videos):
     page.get_by_role("link", name="Alarms").click()
 
 
-def expect_four_panels(page):
+def expect_four_panels(page, bars="Median speed"):
     expect(page.locator("[data-panel]")).to_have_count(4)
-    expect(page.locator("[data-panel=bars] tr")).to_have_count(13)
+    expect(page.locator("[data-panel=bars]")).to_contain_text(bars)
     expect(page.locator("#trace .js-line")).to_be_attached()
     expect(page.locator(".panel img")).to_have_count(2)
     for image in page.locator(".panel img").all():
@@ -69,7 +73,7 @@ def comment_and_judge(page, text):
 def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, street, result):
     api = server.add_user("owner@example.org")
     page = new_page(server, "owner@example.org")
-    scene = create_scene(page)
+    scene = create_scene(page, "paper")
     page.get_by_label("Upload normal footage").set_input_files(street.train)
     dropped = [("letter.mp4", b"Dear all"), (street.test.name, street.test.read_bytes())]
     page.locator(".dropzone").last.evaluate(
@@ -119,8 +123,18 @@ def test_a_newcomer_goes_from_the_printed_link_to_a_demo_alarm(server, new_page)
     page.goto(server.first_link())
     create_account(page, "First user", "first@example.org")
     page.locator(".alarms a").first.click(timeout=120_000)
-    expect_four_panels(page)
+    expect(page.locator("h1")).to_contain_text("faster than usual")
+    expect_four_panels(page, "which add up")
     expect(page.locator("video")).to_have_js_property("paused", False)
+
+
+def test_one_clip_dropped_on_the_first_page_gives_its_oddest_moment(server, new_page, lone_clip):
+    server.add_user("owner@example.org")
+    page = new_page(server, "owner@example.org")
+    page.get_by_label("Scan one video", exact=True).set_input_files(lone_clip)
+    page.locator(".alarms a").first.click(timeout=120_000)
+    expect(page.locator("h1")).to_contain_text("faster than usual")
+    expect_four_panels(page, "which add up")
 
 
 @pytest.mark.parametrize("name", ["plain.mp4", "gaps.mkv"])
@@ -159,7 +173,7 @@ def test_ped2_gives_the_command_lines_scores(ped2, shared, server, new_page, way
     api = server.add_user("owner@example.org")
     page = new_page(server, "owner@example.org")
     if way == "browser":
-        scene = create_scene(page)
+        scene = create_scene(page, "paper")
         page.get_by_label("Upload normal footage").set_input_files(train)
         page.get_by_label("Upload footage to search").set_input_files(test)
         fit_and_score(page, 28)

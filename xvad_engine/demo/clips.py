@@ -31,7 +31,7 @@ class Clip:
     extras: Sequence[Figure] = ()
 
     def frames(self, width: int = WIDTH // 2) -> Iterator[Frame]:
-        background, figures = street(), sorted([*self._walkers(), *self.extras], key=lambda f: f.ground)
+        background, figures = street(), sorted([*self.walkers(), *self.extras], key=lambda f: f.ground)
         for index in range(round(self.seconds * FPS)):
             image, time = background.copy(), index / FPS
             for figure in figures:
@@ -44,7 +44,7 @@ class Clip:
         write_h264(self.frames(width), folder / self.name, quality=20)
         return folder / self.name
 
-    def _walkers(self) -> Iterator[Figure]:
+    def walkers(self) -> Iterator[Figure]:
         rng = np.random.default_rng(self.seed)
         for ground, heading, speed in LANES:
             enters = -14 + rng.uniform(0, self.spacing)

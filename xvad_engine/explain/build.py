@@ -1,9 +1,9 @@
-"""From a scored sample to its explanation."""
+"""From a sample that the paper's method scored to its explanation."""
 
 import numpy as np
 
 from xvad_engine.events import Event, Sample
-from xvad_engine.explain.records import MEANINGS, Alarm, Deviation, Explanation, NearestNormal
+from xvad_engine.explain.records import MEANINGS, Alarm, Deviation, Explanation, NearestNormal, short
 from xvad_engine.explain.sentence import NO_MOTION, sentence
 from xvad_engine.features.settings import CELLS, Box, Settings, cell_box
 from xvad_engine.reference.model import standardise
@@ -25,14 +25,12 @@ def explain(scorer: Scorer, sample: Sample) -> Explanation:
         values, valid = sample.descriptors[cell], sample.valid[cell]
         z = standardise(values, valid, model.median[cell], model.scale[cell])
         deviations = tuple(
-            Deviation(
-                name, _short(values[j]) if valid[j] else None, _short(model.median[cell, j]), _short(z[j])
-            )
+            Deviation(name, short(values[j]) if valid[j] else None, short(model.median[cell, j]), short(z[j]))
             for j, name in enumerate(MEANINGS)
         )
         _, distance, row = search(z[None], model.memories[cell].vectors)
-        segment, moment = model.origin(cell, row[0])
-        nearest = NearestNormal(segment.name, segment.sha256, moment.frame, moment.time, _short(distance[0]))
+        segment, moment = model.origin(model.memories[cell].origins[row[0]])
+        nearest = NearestNormal(segment.name, segment.sha256, moment.frame, moment.time, short(distance[0]))
     departures = sorted((d for d in deviations if d.z), key=lambda d: -abs(d.z))[:DEPARTURES]
 
     return Explanation(
@@ -69,8 +67,3 @@ def explain_event(scorer: Scorer, event: Event) -> Alarm:
 def _box(settings: Settings, cells: set[int]) -> Box:
     left, top, right, bottom = np.array([cell_box(settings.grid, cell) for cell in cells]).round(6).T.tolist()
     return min(left), min(top), max(right), max(bottom)
-
-
-def _short(value: float) -> float:
-    """To single precision's seven digits, so JSON carries no noise."""
-    return float(f"{value:.7g}")

@@ -7,7 +7,8 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from xvad_engine.explain.records import Alarm, Explanation
+from xvad_engine.durations import clock
+from xvad_engine.explain.records import CHANNELS, Alarm, Explanation
 from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.trace import Trace
@@ -15,13 +16,6 @@ from xvad_engine.trace import Trace
 STATIC = Path(__file__).parent / "static"
 # Samples of the inferno colour map: its lightness rises steadily, so it reads with any colour vision.
 HEAT = np.array([(66, 10, 104), (147, 38, 103), (221, 81, 58), (252, 165, 10), (246, 215, 70)])
-
-
-def clock(seconds: float) -> str:
-    """0:07.3, or 1:02:07.3 past the hour."""
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    hours, minutes = divmod(minutes, 60)
-    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"
 
 
 def _heat(percentile: float) -> str:
@@ -42,6 +36,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.globals["channels"] = CHANNELS
 templates.filters |= {"clock": clock, "heat": _heat, "pixels": _pixels}
 
 
@@ -64,7 +59,7 @@ class Figure:
         return _macro("frame_panel", self)
 
     def bars_panel(self) -> Markup:
-        return _macro("bars_panel", self.explanation)
+        return _macro("parts_panel" if self.explanation.rarity else "bars_panel", self.explanation)
 
     def nearest_panel(self) -> Markup:
         return _macro("nearest_panel", self)
@@ -73,9 +68,9 @@ class Figure:
 def trace_panel(trace: Trace, outline: np.ndarray, alarm: Alarm | None) -> Markup:
     """The trace through the frames of `outline`, with one alarm marked."""
     duration = float(trace.timeline["time"][-1]) or 1.0
-    xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline])
+    xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline] / trace.top)
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
-    return _macro("trace_panel", points, duration, trace.threshold, alarm)
+    return _macro("trace_panel", points, duration, trace.threshold, trace.top, alarm)
 
 
 def objects_picture(url: str, size: tuple[int, int], objects: Objects) -> Markup:

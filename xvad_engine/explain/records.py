@@ -1,8 +1,8 @@
 """Explanations and alarms as plain records. They are stored and exported as JSON, field for field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from xvad_engine.features.settings import Box, cell_box
+from xvad_engine.features.settings import GRID, Box, Size, cell_box
 from xvad_engine.objects.records import Detection, Objects
 
 MEANINGS = {
@@ -20,18 +20,61 @@ MEANINGS = {
     "h12": "Shear",
     "h13": "Change over 0.2 s",
 }
+# The full method's descriptors: each one's channel, its meaning, and how its measurement reads.
+CAUSES = {
+    "speed": ("motion", "Speed", "{value:.1f}% of the picture's width a second; usually {usual:.1f}%"),
+    "direction": ("motion", "Direction", "heading {heading}; usually {usual_heading}"),
+    "place": ("motion", "Place", "{value:.1f} s of movement seen here; {usual:.0f} s at the busiest place"),
+    "kind": ("appearance", "Kind of thing", "{value:.2f} from the nearest look; usually up to {usual:.2f}"),
+    "stay": ("stillness", "Time stayed", "{value:.0f} s; usually up to {usual:.0f} s"),
+}
+CHANNELS = {name: channel for name, (channel, *_) in CAUSES.items()}
+EXAMPLES = {
+    "motion": "The closest motion ever seen at or near that spot",
+    "appearance": "The most similar thing ever seen moving",
+    "stillness": "That spot in normal footage, at its longest stay if it had one",
+    "camera": "The scene's usual view",
+}
+COMPASS = ("right", "down and right", "down", "down and left", "left", "up and left", "up", "up and right")
+
+
+def short(value: float) -> float:
+    """To single precision's seven digits, so JSON carries no noise."""
+    return float(f"{value:.7g}")
 
 
 @dataclass(frozen=True)
 class Deviation:
-    name: str  # h1 to h13
+    name: str  # h1 to h13, or one of CAUSES
     value: float | None  # None where the descriptor is invalid
     usual: float  # the cell's normal median
-    z: float  # Equation 8
+    z: float  # Equation 8, or for the full method, its part of the score
 
     @property
     def meaning(self) -> str:
-        return MEANINGS[self.name]
+        return MEANINGS.get(self.name) or CAUSES[self.name][1]
+
+    @property
+    def reading(self) -> str:
+        """Of one of the full method's descriptors."""
+        heading, usual_heading = (COMPASS[round((angle or 0) / 45) % 8] for angle in (self.value, self.usual))
+        return CAUSES[self.name][2].format(**vars(self), heading=heading, usual_heading=usual_heading)
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one descriptor at one place gave to a score."""
+
+    channel: str
+    descriptor: str
+    cell: int | None  # None is the whole picture
+    score: float
+
+
+@dataclass(frozen=True)
+class Rarity:
+    hours: float  # of normal footage, in which to expect one alarm this high
+    text: str
 
 
 @dataclass(frozen=True)
@@ -41,6 +84,12 @@ class NearestNormal:
     frame: int
     time: float
     distance: float
+    channel: str = "motion"
+    box: Box | None = None  # where in that frame, if not at the top cell
+
+    @property
+    def caption(self) -> str:
+        return EXAMPLES[self.channel]
 
 
 @dataclass(frozen=True)
@@ -59,9 +108,22 @@ class Explanation:
     descriptors: tuple[Deviation, ...]  # of the highest cell
     departures: tuple[str, ...]  # the two with the largest |z|
     nearest_normal: NearestNormal | None
+    shape: Size = (GRID, GRID)  # columns and rows of cells
+    # The full method has these, and no percentiles.
+    cause: str = ""  # the descriptor with the largest share, or the trouble with the camera
+    heat: tuple[float, ...] = ()  # each cell's own score
+    parts: tuple[Part, ...] = ()  # they add up to the score; the largest first
+    rarity: Rarity | None = None
 
     def cell_box(self, cell: int) -> Box:
-        return cell_box(self.grid, cell)
+        return cell_box(self.grid, cell, self.shape)
+
+    def totals(self, by: str) -> dict[str | int | None, float]:
+        """The score by `channel`, `descriptor` or `cell`, the largest first."""
+        totals: dict[str | int | None, float] = {}
+        for part in self.parts:
+            totals[getattr(part, by)] = totals.get(getattr(part, by), 0) + part.score
+        return dict(sorted(totals.items(), key=lambda item: -item[1]))
 
     def candidate(self, objects: Objects | None) -> Detection | None:
         """The object associated with the top cell (§4.4)."""
@@ -79,6 +141,7 @@ class Alarm:
     score: float
     box: Box  # around every cell that took part
     explanation: Explanation
+    slot: int = field(default=0, kw_only=True)  # tells apart alarms that start at the same frame
 
     @property
     def rank(self) -> tuple[float, float]:

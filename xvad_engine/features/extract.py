@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Any, Protocol
 
 import numpy as np
 
 from xvad_engine.features.chunk import Features
-from xvad_engine.features.h13 import MAGNITUDE_SAMPLES, History, PairFeatures, describe_pair
-from xvad_engine.features.kernels import BINS
+from xvad_engine.features.full import FullDescriber
 from xvad_engine.features.pairing import Pair, Pairing
-from xvad_engine.features.settings import CELLS, DESCRIPTORS, Settings
+from xvad_engine.features.paper import PaperDescriber
+from xvad_engine.features.settings import Settings
 from xvad_engine.flow.interface import FlowEstimator
 from xvad_engine.flow.opening import open_estimator
 from xvad_engine.parallel import ahead, batched, ordered_map
@@ -17,28 +18,47 @@ from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
 
 CHUNK_FRAMES = 256
 
-Measured = tuple[Moment, PairFeatures | None, bool]  # the flag: the pair opens a run
+Step = tuple[Moment, Any]  # a frame, and what is known so far of the pair that ends at it, if one does
 
 
-def estimator_for(settings: Settings) -> FlowEstimator:
-    return open_estimator(settings.chosen_flow, settings.analysed)
+class Describer(Protocol):
+    """What a method takes from pairs of frames. One serves one video."""
+
+    def prepare(self, image: np.ndarray) -> Any:
+        """Whatever is worth computing once for a frame."""
+
+    def measure(self, pairs: Sequence[Pair]) -> Sequence[Any]:
+        """The work that needs no other pair. Several threads call it at once."""
+
+    def follow(self, pair: Pair, measured: Any) -> Any:
+        """The work that needs the pairs before."""
+
+    def collect(self, base: Features, followed: Sequence[Any]) -> Features: ...
+
+
+def _describer(settings: Settings, estimator: FlowEstimator) -> Describer:
+    return (FullDescriber if settings.is_full else PaperDescriber)(settings, estimator)
+
+
+def check_models(settings: Settings) -> None:
+    """Load what extraction needs, or say what is missing."""
+    Extractor("", settings)
 
 
 class Extractor:
     """Holds the state of one video."""
 
     def __init__(self, name: str, settings: Settings, estimator: FlowEstimator | None = None) -> None:
-        self._settings = settings
-        self._estimator = estimator or estimator_for(settings)
-        self._pairing = Pairing(name, settings, self._estimator)
-        self._history = History()
+        self._estimator = estimator or open_estimator(settings.chosen_flow, settings.analysed)
+        self._describer = _describer(settings, self._estimator)
+        self._pairing = Pairing(name, settings, self._describer.prepare)
 
     @property
     def black_lead(self) -> bool:
         return self._pairing.black_lead
 
     def push(self, frame: Frame) -> Features:
-        return self._collect(self._measure([self._pair(frame)]))
+        return self._collect([self._follow(step) for step in self._measure([self._pair(frame)])])
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Features]:
         """What `push` gives, in chunks. Decoding overlaps measuring."""
@@ -47,50 +67,25 @@ class Extractor:
             measured = ordered_map(self._measure, batches, self._estimator.threads)
         else:  # in the caller's thread, because PyTorch keeps its convolution plans by thread
             measured = map(self._measure, ahead(batches))
-        return map(self._collect, batched(chain.from_iterable(measured), CHUNK_FRAMES))
+        return map(self._collect, batched(map(self._follow, chain.from_iterable(measured)), CHUNK_FRAMES))
 
-    def _pair(self, frame: Frame) -> tuple[Moment, Pair | None]:
+    def _pair(self, frame: Frame) -> Step:
         return frame.moment, self._pairing.push(frame)
 
-    def _measure(self, batch: Sequence[tuple[Moment, Pair | None]]) -> list[Measured]:
+    def _measure(self, batch: Sequence[Step]) -> list[Step]:
         pairs = [pair for _, pair in batch if pair]
-        described = iter(self._describe(pairs) if pairs else [])
-        return [
-            (moment, next(described), pair.opens_run) if pair else (moment, None, False)
-            for moment, pair in batch
-        ]
+        measured = iter(self._describer.measure(pairs) if pairs else [])
+        return [(moment, pair and (pair, next(measured))) for moment, pair in batch]
 
-    def _describe(self, pairs: Sequence[Pair]) -> list[PairFeatures]:
-        flows, activity = (
-            self._estimator.flows([(p.earlier, p.later) for p in pairs]),
-            self._settings.activity,
+    def _follow(self, step: Step) -> Step:
+        moment, measured = step
+        return moment, measured and (measured[0].interval, self._describer.follow(*measured))
+
+    def _collect(self, steps: Sequence[Step]) -> Features:
+        pairs = [pair for _, pair in steps if pair]
+        base = Features(
+            timeline=np.array([moment for moment, _ in steps], MOMENT_DTYPE),
+            analysed=np.array([pair is not None for _, pair in steps]),
+            intervals=np.array([interval for interval, _ in pairs], np.float64),
         )
-        if not self._estimator.device.on_tensors:
-            return [
-                describe_pair(f, p.interval, activity, p.index) for f, p in zip(flows, pairs, strict=True)
-            ]
-        from xvad_engine.features.h13_tensors import describe_batch  # PyTorch is slow to import
-
-        return describe_batch(flows, [p.interval for p in pairs], activity, [p.index for p in pairs])
-
-    def _collect(self, measured: Sequence[Measured]) -> Features:
-        pairs = []
-        for _, pair, opens_run in measured:
-            if opens_run:
-                self._history = History()
-            if pair is not None:
-                self._history.complete(pair)
-                pairs.append(pair)
-        return Features(
-            timeline=np.array([moment for moment, _, _ in measured], MOMENT_DTYPE),
-            analysed=np.array([pair is not None for _, pair, _ in measured]),
-            intervals=np.array([p.interval for p in pairs], np.float64),
-            descriptors=_stack([p.descriptors for p in pairs], DESCRIPTORS, np.float32),
-            valid=_stack([p.valid for p in pairs], DESCRIPTORS, bool),
-            directions=_stack([p.directions for p in pairs], 1 + BINS, np.float32),
-            magnitudes=_stack([p.magnitudes for p in pairs], MAGNITUDE_SAMPLES, np.float16),
-        )
-
-
-def _stack(rows: list[np.ndarray], width: int, dtype: type) -> np.ndarray:
-    return np.array(rows, dtype).reshape(len(rows), CELLS, width)
+        return self._describer.collect(base, [followed for _, followed in pairs])

@@ -3,11 +3,12 @@
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from xvad_engine.errors import InputError
 from xvad_engine.options import DIS, FLOW_REVISIONS, MAX_WIDTH, Flow
 from xvad_engine.video.footage import MIN_SIDE
+from xvad_engine.weights import DINO_SHA256
 
 GRID = 8  # §3
 CELLS = GRID * GRID
@@ -15,13 +16,18 @@ DESCRIPTORS = 13
 ACTIVITY_FLOOR = 0.3  # Equation 5, in pixels per pair
 ASPECT_TOLERANCE = 0.02  # admits 1920×1088 for 1920×1080, and sizes rounded to even numbers
 
+# The full method works at one size whatever the footage's, so that its constants mean the same everywhere.
+FULL_PIXELS = 384 * 256
+PATCH_SIDE, CELL_SIDE, GLANCE_SCALE = 16, 8, 4  # pixels to a patch, to a cell, and to a glance's pixel
+FULL_REVISION = 1  # raise it when the features change
+
 Size = tuple[int, int]
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in fractions of the picture
 
 
-def cell_box(grid: Box, cell: int) -> Box:
-    row, column = divmod(cell, GRID)
-    across, down = grid[2] / GRID, grid[3] / GRID
+def cell_box(grid: Box, cell: int, shape: Size = (GRID, GRID)) -> Box:
+    row, column = divmod(cell, shape[0])
+    across, down = grid[2] / shape[0], grid[3] / shape[1]
     return column * across, row * down, (column + 1) * across, (row + 1) * down
 
 
@@ -38,10 +44,28 @@ class Settings:
     flow_weights: str = ""  # the checkpoint's SHA-256, where the flow has one
     # Equation 5 for each cell, in diagonals a second, with 0 where the floor decides. Empty: 0 throughout.
     activity: tuple[float, ...] = ()
+    method: str = field(default="paper", repr=False)
+    revision: int = field(default=0, repr=False)  # of the full method's features
+    appearance: str = field(default="", repr=False)  # the SHA-256 of its appearance model
+
+    @property
+    def is_full(self) -> bool:
+        return self.method == "full"
+
+    @property
+    def patches(self) -> Size:
+        return round(self.width / PATCH_SIDE), round(self.height / PATCH_SIDE)
+
+    @property
+    def cells(self) -> Size:
+        """Of the full method."""
+        return self.analysed[0] // CELL_SIDE, self.analysed[1] // CELL_SIDE
 
     @property
     def analysed(self) -> Size:
-        """Algorithm A1 crops the right and bottom edges to a multiple of the grid."""
+        """Algorithm A1 crops the right and bottom edges to fit its grid. The full method stretches."""
+        if self.is_full:
+            return self.patches[0] * PATCH_SIDE, self.patches[1] * PATCH_SIDE
         return self.width // GRID * GRID, self.height // GRID * GRID
 
     @property
@@ -54,11 +78,14 @@ class Settings:
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+        own = (self.method, self.revision, self.appearance) if self.is_full else ""
+        return hashlib.sha256(f"{self!r}{own}".encode()).hexdigest()[:16]
 
     @property
     def grid(self) -> Box:
         """The part of the picture that the cells cover."""
+        if self.is_full:
+            return 0.0, 0.0, 1.0, 1.0
         return 0.0, 0.0, self.analysed[0] / self.width, self.analysed[1] / self.height
 
     def check_shape(self, name: str, size: Size) -> None:
@@ -70,10 +97,15 @@ class Settings:
             )
 
 
-def choose_settings(sizes: Sequence[Size], flow: Flow = DIS, max_width: int = MAX_WIDTH) -> Settings:
-    """Work at the smallest size of the commonest shape, so that no training video is enlarged."""
+def choose_settings(
+    sizes: Sequence[Size], flow: Flow = DIS, max_width: int = MAX_WIDTH, method: str = "paper"
+) -> Settings:
+    """The commonest shape. The paper's method takes its smallest size, so that no video is enlarged."""
     commonest = max(sorted(sizes, reverse=True), key=lambda a: sum(same_shape(a, b) for b in sizes))
     width, height = min(size for size in sizes if same_shape(size, commonest))
+    if method == "full":
+        scale = math.sqrt(FULL_PIXELS / (width * height))
+        width, height = round(width * scale), round(height * scale)
     if width > max_width:
         width, height = max_width, round(height * max_width / width)
     if min(width, height) < MIN_SIDE:
@@ -82,4 +114,7 @@ def choose_settings(sizes: Sequence[Size], flow: Flow = DIS, max_width: int = MA
             f"the picture would be only {width}×{height} pixels",
             f"Allow a width that leaves at least {MIN_SIDE} each way",
         )
-    return Settings(width, height, flow.name, FLOW_REVISIONS[flow.name], flow.weights)
+    settings = Settings(width, height, flow.name, FLOW_REVISIONS[flow.name], flow.weights)
+    if method == "full":
+        return replace(settings, method=method, revision=FULL_REVISION, appearance=DINO_SHA256)
+    return settings

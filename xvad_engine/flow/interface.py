@@ -29,10 +29,10 @@ class FlowEstimator(Protocol):
         """
 
 
-def settle_flow(name: str) -> Flow:
-    """On this machine. `auto` is SEA-RAFT where its weights and a GPU are at hand, and never downloads."""
+def settle_flow(name: str, method: str) -> Flow:
+    """On this machine. `auto` is SEA-RAFT for the paper's method if its weights and a GPU are at hand."""
     if choose("flow back end", name, FLOWS) == "auto":
-        name = "sea-raft" if find_device().is_gpu and SEA_RAFT.find() else "dis"
+        name = "sea-raft" if method == "paper" and find_device().is_gpu and SEA_RAFT.find() else "dis"
     return DIS if name == "dis" else Flow(name, digest(SEA_RAFT.require(download=True)))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xvad_engine.features.chunk import PaperFeatures
 from xvad_engine.features.settings import ACTIVITY_FLOOR, CELLS, Settings
 from xvad_engine.reference.training import Training
 
@@ -21,14 +22,16 @@ def median_and_spread(values: np.ndarray) -> tuple[float, float]:
 
 def with_activity(settings: Settings, training: Sequence[Training]) -> Settings:
     """The settings to describe this footage with: the same ones, if the floor decides in every cell."""
-    pairs = sum(len(chunk.intervals) for item in training for chunk in item.chunks())
+    if settings.is_full:
+        return settings
+    pairs = sum(len(chunk.intervals) for item in training for chunk in item.chunks(PaperFeatures))
     if not pairs:
         return settings
     stride = max(1, pairs // TARGET_PAIRS)
     magnitudes, intervals = [], []
     for item in training:
         seen = 0
-        for chunk in item.chunks():
+        for chunk in item.chunks(PaperFeatures):
             chosen = slice(-seen % stride, None, stride)
             magnitudes.append(chunk.magnitudes[chosen].copy())
             intervals.append(chunk.intervals[chosen])

@@ -1,89 +1,81 @@
 """The `.xvad` file. docs/formats.md describes it."""
 
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 import numpy as np
 
 from xvad_engine.archive import UNREADABLE, NewerFormatError, read_archive, write_archive
 from xvad_engine.errors import InputError
-from xvad_engine.features.settings import CELLS, DESCRIPTORS, Settings
+from xvad_engine.features.settings import FULL_REVISION, Settings
 from xvad_engine.options import FLOW_REVISIONS, METHODS
-from xvad_engine.reference.model import Memory, Model, Segment
+from xvad_engine.reference import full_file, paper_file
+from xvad_engine.reference.model import FullModel, Model, PaperModel
+from xvad_engine.reference.training import Segment
 from xvad_engine.video.footage import MIN_SIDE, MOMENT_DTYPE
-
-SCENE_ARRAYS = ("moments", "segment_ends", "median", "scale")
-CELL_ARRAYS = ("vectors", "origins", "calibration")
 
 
 @dataclass(frozen=True)
 class _Header:
+    """The part that every method has."""
+
     method: str
     settings: Settings
     threshold: float
     segments: tuple[Segment, ...]
-    cells: tuple[int, ...]
 
 
 def write_model(model: Model, file: IO[bytes]) -> None:
-    header = _Header(model.method, model.settings, model.threshold, model.segments, tuple(model.memories))
-    arrays = {name: getattr(model, name) for name in SCENE_ARRAYS}
-    for cell, memory in model.memories.items():
-        arrays |= {f"{name}_{cell}": getattr(memory, name) for name in CELL_ARRAYS}
-    write_archive(file, "reference", arrays, msgspec.to_builtins(header))
+    assert isinstance(model, PaperModel | FullModel)
+    arrays, own = paper_file.pack(model) if isinstance(model, PaperModel) else full_file.pack(model)
+    header = _Header(model.method, model.settings, model.threshold, model.segments)
+    arrays |= {"moments": model.moments, "segment_ends": model.segment_ends}
+    meta = msgspec.to_builtins(header) | msgspec.to_builtins(own)
+    write_archive(file, "reference", arrays, meta, compress=model.settings.is_full)
 
 
 def read_model(name: object, file: IO[bytes]) -> Model:
     try:
         arrays, meta = read_archive(file, "reference")
         header = msgspec.convert(meta, _Header)
-        model = Model(
-            method=header.method,
-            settings=header.settings,
-            threshold=header.threshold,
-            segments=header.segments,
-            memories={c: Memory(**{a: arrays[f"{a}_{c}"] for a in CELL_ARRAYS}) for c in header.cells},
-            **{a: arrays[a] for a in SCENE_ARRAYS},
-        )
-        if not _consistent(model):
-            raise ValueError("its arrays disagree")
+        _check_supported(name, header)
+        return _unpack(header, arrays, meta)
     except NewerFormatError:
         raise InputError(name, "this reference was made by a newer X-VAD", "Upgrade, or fit again") from None
+    except InputError:
+        raise
     except (*UNREADABLE, IndexError, AttributeError, msgspec.ValidationError):
         raise InputError(
             name, "this is not a reference file, or it is damaged", "Copy it again, or fit a new one"
         ) from None
 
-    settings = model.settings
-    if model.method not in METHODS or FLOW_REVISIONS.get(settings.flow) != settings.flow_revision:
+
+def _check_supported(name: object, header: _Header) -> None:
+    settings = header.settings
+    if (
+        header.method not in METHODS
+        or FLOW_REVISIONS.get(settings.flow) != settings.flow_revision
+        or (settings.is_full and settings.revision != FULL_REVISION)
+    ):
         raise InputError(
             name,
-            f"it needs the {model.method} method on {settings.flow} flow, revision {settings.flow_revision}, "
-            "which this installation lacks",
+            f"it needs the {header.method} method on {settings.flow} flow, in a revision "
+            "that this installation lacks",
             "Use the X-VAD that made it, or fit again",
         )
-    return model
 
 
-def _consistent(model: Model) -> bool:
-    """The kernels check no bounds, so shapes are checked here."""
-    return bool(
-        min(model.settings.width, model.settings.height) >= MIN_SIDE
-        and len(model.settings.activity) in (0, CELLS)
-        and model.median.shape == model.scale.shape == (CELLS, DESCRIPTORS)
-        and np.isfinite(model.median).all()
-        and (model.scale > 0).all()
-        and model.moments.dtype == np.dtype(MOMENT_DTYPE)
-        and model.segment_ends.shape == (len(model.segments),)
-        and model.segment_ends[-1] == len(model.moments)
-        and all(
-            0 <= cell < CELLS
-            and memory.vectors.dtype == np.float32
-            and memory.vectors.shape == (DESCRIPTORS, len(memory.origins))
-            and 0 <= memory.origins.min() <= memory.origins.max() < len(model.moments)
-            and memory.calibration.ndim == 1
-            and memory.calibration.size
-            for cell, memory in model.memories.items()
-        )
-    )
+def _unpack(header: _Header, arrays: dict[str, np.ndarray], meta: Any) -> Model:
+    settings, moments, ends = header.settings, arrays["moments"], arrays["segment_ends"]
+    base = Model(settings, header.threshold, header.segments, moments, ends)
+    if not (
+        header.method == settings.method
+        and min(settings.width, settings.height) >= MIN_SIDE
+        and header.threshold > 0
+        and moments.dtype == np.dtype(MOMENT_DTYPE)
+        and ends.shape == (len(header.segments),)
+        and ends[-1] == len(moments)
+    ):
+        raise ValueError("its arrays disagree")
+    return (full_file if settings.is_full else paper_file).unpack(base, arrays, meta)

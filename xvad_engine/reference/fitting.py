@@ -8,13 +8,14 @@ import numpy as np
 
 from xvad_engine.devices import Device
 from xvad_engine.errors import InputError
+from xvad_engine.features.chunk import PaperFeatures
 from xvad_engine.features.settings import CELLS, DESCRIPTORS, Settings
 from xvad_engine.flow.interface import device_for
 from xvad_engine.observer import Observer
 from xvad_engine.parallel import ordered_map
 from xvad_engine.reference.activity import median_and_spread
 from xvad_engine.reference.index import build_index
-from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, Model, standardise
+from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, PaperModel, standardise
 from xvad_engine.reference.training import Training, list_names
 from xvad_engine.video.footage import MOMENT_DTYPE
 
@@ -27,14 +28,12 @@ TOP_CELLS = 4  # Equation 11
 ROW = np.dtype([("descriptors", np.float32, DESCRIPTORS), ("valid", bool, DESCRIPTORS)])
 
 
-def fit_model(
-    method: str,
+def fit_paper(
     settings: Settings,
     training: Sequence[Training],
     observer: Observer,
     device: Device | None = None,
-) -> Model:
-    """`training` comes from `in_order`, with features extracted under `settings`."""
+) -> PaperModel:
     device = device or device_for(settings.flow)
     # Features arrive by time and are needed by cell. Going through disk keeps one cell in memory, not 64.
     with TemporaryDirectory(prefix="xvad-") as scratch:
@@ -70,8 +69,7 @@ def fit_model(
             f"{list_names(training)}: only {len(memories)} of {CELLS} cells saw enough motion to be scored, "
             f"so the threshold is {threshold}, not {ALARM_THRESHOLD}. Busier footage would cover more."
         )
-    return Model(
-        method=method,
+    return PaperModel(
         settings=settings,
         threshold=threshold,
         segments=tuple(item.segment for item in training),
@@ -86,7 +84,7 @@ def fit_model(
 def _spool(item: Training, files: Sequence[Path]) -> np.ndarray:
     """Append the segment's rows to each cell's file, and give their moments."""
     moments = [np.empty(0, MOMENT_DTYPE)]
-    for chunk in item.chunks():
+    for chunk in item.chunks(PaperFeatures):
         rows = np.empty((CELLS, len(chunk.descriptors)), ROW)
         rows["descriptors"], rows["valid"] = chunk.descriptors.swapaxes(0, 1), chunk.valid.swapaxes(0, 1)
         for path, cell_rows in zip(files, rows, strict=True):

@@ -4,22 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xvad_engine.features.settings import Settings
+from xvad_engine.channels.blocks import Blocks
+from xvad_engine.channels.fusion import Units
+from xvad_engine.channels.watch import Normal
+from xvad_engine.durations import spoken
+from xvad_engine.features.settings import CELLS, Settings
+from xvad_engine.reference.sensitivity import Tail
+from xvad_engine.reference.training import Segment
 from xvad_engine.video.footage import Moment
 
 ALARM_THRESHOLD = 0.85  # θ, §4.3.3
-
-
-@dataclass(frozen=True)
-class Segment:
-    """A span of a video that stands for normal. It names the footage and holds none of it."""
-
-    name: str
-    sha256: str
-    path: str | None = None
-    fps: float | None = None  # only if the user stated it
-    first_frame: int = 0
-    last_frame: int | None = None  # inclusive; None is the video's end
 
 
 @dataclass(frozen=True)
@@ -33,18 +27,22 @@ class Memory:
 
 @dataclass(frozen=True)
 class Model:
-    method: str
     settings: Settings
     threshold: float
     segments: tuple[Segment, ...]
     moments: np.ndarray  # every training pair, segment after segment
     segment_ends: np.ndarray  # (segments,) where each one stops in `moments`
-    median: np.ndarray  # (cells, 13), μ in Equation 8
-    scale: np.ndarray  # (cells, 13), ŝ in Equation 8
-    memories: dict[int, Memory]
 
-    def origin(self, cell: int, row: int) -> tuple[Segment, Moment]:
-        index = self.memories[cell].origins[row]
+    @property
+    def method(self) -> str:
+        return self.settings.method
+
+    @property
+    def summary(self) -> str:
+        """What the fit came to, in a sentence or two."""
+        raise NotImplementedError
+
+    def origin(self, index: int) -> tuple[Segment, Moment]:
         segment = self.segments[np.searchsorted(self.segment_ends, index, side="right")]
         return segment, Moment(*self.moments[index].item())
 
@@ -55,6 +53,32 @@ class Model:
                 for moment in moments[moments["frame"] == frame]:
                     return segment, Moment(*moment.item())
         raise KeyError((sha256, frame))
+
+
+@dataclass(frozen=True)
+class PaperModel(Model):
+    median: np.ndarray  # (cells, 13), μ in Equation 8
+    scale: np.ndarray  # (cells, 13), ŝ in Equation 8
+    memories: dict[int, Memory]
+
+    @property
+    def summary(self) -> str:
+        return f"{len(self.memories)} of {CELLS} cells can score."
+
+
+@dataclass(frozen=True)
+class FullModel(Model):
+    normal: Normal
+    examples: np.ndarray
+    units: Units
+    tail: Tail
+    blocks: tuple[Blocks, ...]  # a scan's, for each segment. Otherwise none, and `normal` has no folds.
+
+    @property
+    def summary(self) -> str:
+        if self.blocks:
+            return f"A scan: each part of {spoken(3600 * self.tail.hours)} is compared with the rest."
+        return self.tail.promise(self.threshold)
 
 
 def standardise(

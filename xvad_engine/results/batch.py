@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from xvad_engine.api import Reference, Result
+from xvad_engine.api import Reference, Result, scan_footage
 from xvad_engine.errors import InputError
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import failed, label_image
 from xvad_engine.objects.records import Objects
 from xvad_engine.observer import Observer
+from xvad_engine.reference.model import Model
 from xvad_engine.results.folder import ResultFolder, VideoFacts
 from xvad_engine.results.report import Report
 from xvad_engine.video.find import name_stems
@@ -16,28 +17,30 @@ from xvad_engine.video.footage import Footage, Frame
 
 
 class Batch:
-    def __init__(self, path: Path, reference: Reference, observer: Observer) -> None:
-        reference.check_models()  # once, so that a missing model isn't blamed on each video
+    def __init__(self, path: Path, observer: Observer) -> None:
         path.mkdir(parents=True, exist_ok=True)
-        self._reference, self._observer = reference, observer
-        self._folder = ResultFolder(path)
-        self._report = Report(self._folder, reference.model)
-        self.scored: list[tuple[str, Footage, Result]] = []
+        self._observer, self._folder = observer, ResultFolder(path)
+        self._report = Report(self._folder)
+        self.scored: list[tuple[str, Footage, Model, Result]] = []
 
-    def score(self, videos: Iterable[Footage]) -> Iterator[tuple[str, Result]]:
+    def score(self, reference: Reference, videos: Iterable[Footage]) -> Iterator[tuple[str, Result]]:
         """Give each video's stem and result once its scores are written. An interruption keeps them."""
         try:
             for stem, footage in name_stems(videos).items():
                 try:
-                    self.scored.append((stem, footage, self._score(stem, footage)))
+                    result = self._score(stem, footage, reference)
                 except InputError as error:
                     self._observer.skip(error)
                 else:
-                    yield stem, self.scored[-1][2]
+                    yield stem, result
         finally:
-            self._folder.save()
-            if self._report.index.exists():
-                self._report.write_index()
+            self._save()
+
+    def scan(self, footage: Footage, fps: float | None) -> tuple[str, Result]:
+        (stem,), (reference, result) = name_stems([footage]), scan_footage(footage, fps, self._observer)
+        self._add(stem, footage, reference.model, result, ())
+        self._save()
+        return stem, result
 
     def report(self, labeller: str, prompts: tuple[str, ...]) -> Path:
         """Write the report for what was scored, and give its first page."""
@@ -59,9 +62,9 @@ class Batch:
 
         self._observer.begin("Writing the report")
         try:
-            for stem, footage, result in self.scored:
+            for stem, footage, model, result in self.scored:
                 try:
-                    self._report.add(stem, footage, result, label)
+                    self._report.add(stem, footage, model, result, label)
                 except InputError as error:
                     self._observer.skip(error)
         finally:
@@ -69,14 +72,30 @@ class Batch:
             self._report.write_index()
         return self._report.index
 
-    def _score(self, stem: str, footage: Footage) -> Result:
+    def _score(self, stem: str, footage: Footage, reference: Reference) -> Result:
         footage.probe()
-        result, digest = self._reference.score_footage(footage, self._observer), footage.digest()
-        spans = [(s.first_frame, s.last_frame) for s in self._reference.model.segments if s.sha256 == digest]
+        result, digest = reference.score_footage(footage, self._observer), footage.digest()
+        spans = tuple((s.first_frame, s.last_frame) for s in reference.model.segments if s.sha256 == digest)
         if spans:
             self._observer.note(
                 f"{footage.name}: the reference was fitted on this footage, so it looks normal."
             )
-        self._folder.add(stem, result.trace, result.events, VideoFacts(result.black_lead, tuple(spans)))
-        self._report.discard(stem)
+        self._add(stem, footage, reference.model, result, spans)
         return result
+
+    def _add(
+        self,
+        stem: str,
+        footage: Footage,
+        model: Model,
+        result: Result,
+        spans: tuple[tuple[int, int | None], ...],
+    ) -> None:
+        self._folder.add(stem, result.trace, result.events, VideoFacts(result.black_lead, spans))
+        self._report.discard(stem)
+        self.scored.append((stem, footage, model, result))
+
+    def _save(self) -> None:
+        self._folder.save()
+        if self._report.index.exists():
+            self._report.write_index()

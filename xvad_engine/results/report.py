@@ -13,7 +13,8 @@ from xvad_engine.errors import InputError
 from xvad_engine.explain.figure import STATIC, Figure, templates, trace_panel
 from xvad_engine.files import replacing
 from xvad_engine.objects.records import Objects
-from xvad_engine.reference.model import Model, Segment
+from xvad_engine.reference.model import Model
+from xvad_engine.reference.training import Segment
 from xvad_engine.results.folder import ResultFolder
 from xvad_engine.video.encode import jpeg
 from xvad_engine.video.find import one_video
@@ -23,8 +24,8 @@ TRACE_POINTS = 600
 
 
 class Report:
-    def __init__(self, folder: ResultFolder, model: Model) -> None:
-        self._folder, self._model = folder, model
+    def __init__(self, folder: ResultFolder) -> None:
+        self._folder = folder
         self._pages = folder.path / "report"
         self._training: dict[Segment, Footage | None] = {}
         self.index = folder.path / "report.html"
@@ -35,7 +36,12 @@ class Report:
         shutil.rmtree(self._pages / f"{stem}.frames", ignore_errors=True)
 
     def add(
-        self, stem: str, footage: Footage, result: Result, label: Callable[[Frame], Objects | None]
+        self,
+        stem: str,
+        footage: Footage,
+        model: Model,
+        result: Result,
+        label: Callable[[Frame], Objects | None],
     ) -> None:
         peaks: dict[int, str] = {}
         objects = {}
@@ -48,7 +54,7 @@ class Report:
         wanted: dict[Segment, list[Moment]] = defaultdict(list)
         for alarm in result.events:
             if nearest := alarm.explanation.nearest_normal:
-                segment, moment = self._model.locate(nearest.sha256, nearest.frame)
+                segment, moment = model.locate(nearest.sha256, nearest.frame)
                 wanted[segment].append(moment)
         normal: dict[tuple[str, int], str] = {}
         for segment, moments in wanted.items():

@@ -11,11 +11,16 @@ from portal.jobs.work.attempt import Attempt
 from portal.scenes.models import Extraction, Video
 from xvad_engine.features.chunk import Features, read_chunks
 from xvad_engine.features.extract import Extractor
+from xvad_engine.features.fixed import require_fixed
 from xvad_engine.features.settings import Settings
 
 
 def extract(attempt: Attempt) -> None:
-    deque(features_of(attempt, msgspec.convert(attempt.job.params["settings"], Settings)), maxlen=0)
+    """For a fit."""
+    settings = msgspec.convert(attempt.job.params["settings"], Settings)
+    if settings.is_full:
+        require_fixed(attempt.footage(attempt.video))
+    deque(features_of(attempt, settings), maxlen=0)
     lifecycle.succeed(attempt.job)
 
 

@@ -15,9 +15,9 @@ from xvad_engine.errors import InputError
 from xvad_engine.features.settings import Settings
 from xvad_engine.reference.activity import with_activity
 from xvad_engine.reference.file import write_model
-from xvad_engine.reference.fitting import fit_model
-from xvad_engine.reference.model import Model, Segment
-from xvad_engine.reference.training import Training, in_order
+from xvad_engine.reference.methods import fit_model
+from xvad_engine.reference.model import Model
+from xvad_engine.reference.training import Segment, Training, in_order
 
 EXTRACTION_SHARE = 0.8
 
@@ -28,8 +28,11 @@ def fit(attempt: Attempt) -> None:
     if earlier := list(job.scene.jobs.active().filter(kind=Kind.FIT, pk__lt=job.pk)):
         return lifecycle.wait_for(job, earlier, 0.01)  # so that the one asked for last ends up current
 
-    for need in job.needs.filter(kind=Kind.EXTRACT).exclude(state=State.SUCCEEDED):
-        if need.fault != Fault.INPUT:
+    stopped = job.needs.filter(kind=Kind.EXTRACT).exclude(state=State.SUCCEEDED)
+    # One cause for them all, such as a missing model or a lone bad video, is the fit's own.
+    same_for_all = len(stopped) == len(job.params["videos"]) and len({need.error for need in stopped}) == 1
+    for need in stopped:
+        if need.fault != Fault.INPUT or same_for_all:
             return attempt.stop_like(need)
         job.params.setdefault("unusable", []).append(need.video_id)
         attempt.note(f"Left out {need.error}")
@@ -40,7 +43,8 @@ def fit(attempt: Attempt) -> None:
     raised = with_activity(settings, training)
     if raised != settings and (training := _training(attempt, raised)) is None:
         return
-    _publish(attempt, fit_model(job.params["method"], raised, training, attempt))
+    options = {"false_alarms": job.params.get("false_alarms"), "scan": job.params.get("scan", False)}
+    _publish(attempt, fit_model(raised, training, attempt, **options))
 
 
 def _training(attempt: Attempt, settings: Settings) -> list[Training] | None:
@@ -65,7 +69,7 @@ def _training(attempt: Attempt, settings: Settings) -> list[Training] | None:
         for e in stored
     ]
     try:
-        return in_order(training, attempt)
+        return in_order(training, settings.method, attempt)
     except InputError as error:
         subject, cause, remedy = error.args
         raise InputError(
@@ -87,7 +91,8 @@ def _publish(attempt: Attempt, model: Model) -> None:
             footage=[{"name": segment.name, "sha256": segment.sha256} for segment in model.segments],
             offered=job.params["videos"],
             frames=len(model.moments),
-            cells=len(model.memories),
+            summary=model.summary,
+            is_scan=job.params.get("scan", False),
         )
         Scene.objects.filter(pk=scene.pk).update(current=reference)
         lifecycle.succeed(job)

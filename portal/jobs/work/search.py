@@ -20,24 +20,23 @@ from xvad_engine.errors import InputError
 from xvad_engine.explain import records
 from xvad_engine.reference.file import read_model
 from xvad_engine.reference.model import Model
-from xvad_engine.scoring import Scorer
-from xvad_engine.search import Search
+from xvad_engine.search import Searcher
 from xvad_engine.trace import Trace
 from xvad_engine.video.footage import Moment
 
 PUBLISH_SECONDS = 10
 ALARM_FIELDS = [
-    f.name for f in Alarm._meta.fields if f.name not in ("id", "result", "start_frame", "verdict")
+    f.name for f in Alarm._meta.fields if f.name not in ("id", "result", "start_frame", "slot", "verdict")
 ]
 
 
 def search(attempt: Attempt) -> None:
     video, reference = attempt.video, Reference.objects.get(pk=attempt.job.params["reference"])
-    scorer = _load(str(reference), reference.file, reference.created_at)
-    model = scorer.model
+    searcher = _load(str(reference), reference.file, reference.created_at)
+    model = searcher.model
     result = Result(video=video, reference=reference)
-    searching, traces, fresh = Search(scorer), [], []
-    starts: set[int] = set()
+    searching, traces, fresh = searcher.start(video.sha256), [], []
+    starts: set[tuple[int, int]] = set()
     due = time.monotonic() + PUBLISH_SECONDS
     for features in features_of(attempt, model.settings):
         trace, ended = searching.add(features)
@@ -45,18 +44,18 @@ def search(attempt: Attempt) -> None:
         fresh += ended
         if (began := time.monotonic()) >= due:
             _publish(attempt, model, result, Trace.join(traces), fresh)
-            starts.update(alarm.start_frame for alarm in fresh)
+            starts.update((alarm.start_frame, alarm.slot) for alarm in fresh)
             fresh = []
             # Pictures from a file that can't be sought in cost ever more, so publish ever less often.
             due = time.monotonic() + max(PUBLISH_SECONDS, 10 * (time.monotonic() - began))
 
     fresh += searching.finish()
     result = _publish(attempt, model, result, Trace.join(traces), fresh)
-    starts.update(alarm.start_frame for alarm in fresh)
+    starts.update((alarm.start_frame, alarm.slot) for alarm in fresh)
     with lifecycle.publishing(attempt.job):
         # An earlier attempt on another kind of processor may have drawn an alarm's edge a frame away.
-        for pk, start in result.alarms.values_list("pk", "start_frame"):
-            if start not in starts:
+        for pk, start, slot in result.alarms.values_list("pk", "start_frame", "slot"):
+            if (start, slot) not in starts:
                 Alarm.objects.filter(pk=pk).delete()
         Result.objects.filter(pk=result.pk).update(partial=False)
         lifecycle.succeed(attempt.job)
@@ -65,10 +64,10 @@ def search(attempt: Attempt) -> None:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, file: str, created_at: object) -> Scorer:
+def _load(name: str, file: str, created_at: object) -> Searcher:
     try:
         with open_stored(file) as content:
-            return Scorer(read_model(name, content))
+            return Searcher(read_model(name, content))
     except FileNotFoundError:
         raise InputError(name, "its file is missing", "Fit again") from None
 
@@ -96,7 +95,7 @@ def _publish(
         Alarm.objects.bulk_create(
             [_row(result, alarm) for alarm in alarms],
             update_conflicts=True,
-            unique_fields=["result", "start_frame"],
+            unique_fields=["result", "start_frame", "slot"],
             update_fields=ALARM_FIELDS,
         )
         refresh_verdicts(result.alarms.all())
@@ -117,6 +116,7 @@ def _row(result: Result, alarm: records.Alarm) -> Alarm:
         video_id=result.video_id,
         reference_id=result.reference_id,
         start_frame=alarm.start_frame,
+        slot=alarm.slot,
         end_frame=alarm.end_frame,
         peak_frame=alarm.peak_frame,
         start_time=alarm.start_time,

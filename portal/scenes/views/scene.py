@@ -1,3 +1,4 @@
+from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -9,11 +10,17 @@ from portal.jobs.status import scene_status
 from portal.scenes import manage
 from portal.scenes.models import Scene
 from portal.teams.models import Role
+from xvad_engine.errors import InputError
 from xvad_engine.objects.prompts import PAPER_PROMPTS
 
 SCENES = Scene.objects.select_related("team", "current")
+CHOICES = ("name", "method", "flow", "labeller")
+METHODS = {
+    "full": "Full: motion, appearance and things that stay",
+    "paper": "The paper's: motion only, with many more false alarms",
+}
 FLOWS = {
-    "auto": "Automatic: SEA-RAFT on a GPU, otherwise DIS",
+    "auto": "Automatic: DIS, or SEA-RAFT for the paper's method on a GPU",
     "dis": "DIS: quick on any processor",
     "sea-raft": "SEA-RAFT: the paper's, and very slow without a GPU",
 }
@@ -42,20 +49,27 @@ def settings(request: Request, pk: int) -> HttpResponse:
 
 
 def _settings_page(request: Request, scene: Scene) -> HttpResponse:
-    saved = {"name": scene.name, "flow": scene.flow, "labeller": scene.labeller}
+    saved = {field: getattr(scene, field) for field in CHOICES}
+    saved["false_alarms"] = f"{scene.false_alarms:g}" if scene.false_alarms else ""
     values = request.POST or saved | {"prompts": "\n".join(scene.prompts or PAPER_PROMPTS)}
-    context = {"values": values, "flows": FLOWS, "labellers": LABELLERS}
+    context = {"values": values, "methods": METHODS, "flows": FLOWS, "labellers": LABELLERS}
     return render(request, "scenes/settings.html", context | {"scene": scene, "status": scene_status(scene)})
 
 
 @require_POST
 def save_settings(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
-    choices = {field: request.POST.get(field, "") for field in ("name", "flow", "labeller")}
+    choices = {field: request.POST.get(field, "") for field in CHOICES}
     with reporting(request, "Saved."):
-        manage.change_scene(
-            scene, request.user, prompts=request.POST.get("prompts", "").splitlines(), **choices
-        )
+        typed = request.POST.get("false_alarms", "") if choices["method"] == "full" else ""
+        try:
+            false_alarms = forms.FloatField(required=False).clean(typed)
+        except forms.ValidationError:
+            raise InputError(
+                "False alarms an hour", "this is not a number", "Give one, or leave it empty"
+            ) from None
+        prompts = request.POST.get("prompts", "").splitlines()
+        manage.change_scene(scene, request.user, false_alarms=false_alarms, prompts=prompts, **choices)
         return redirect("settings", pk)
     return _settings_page(request, fetch(request.user, SCENES, pk=pk))  # with what was typed
 

@@ -48,6 +48,7 @@ export class TracePlot {
     const { data, timeline, alarm } = this;
     const style = getComputedStyle(this.plot);
     const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+    const top = 1.04 * data.top;
     const times = data.frames.map((frame) => timeline.time(frame));
 
     // One filled outline for all alarms: thousands of Plotly shapes would take seconds to draw.
@@ -56,7 +57,7 @@ export class TracePlot {
     const traces = [
       {
         x: edges.flatMap(([a, b]) => [a, a, b, b]),
-        y: edges.flatMap(() => [0, 1.04, 1.04, 0]),
+        y: edges.flatMap(() => [0, top, top, 0]),
         fill: "tozeroy", fillcolor: colour("alarm-wash"), mode: "none", hoverinfo: "skip",
       },
       {
@@ -83,7 +84,7 @@ export class TracePlot {
       plot_bgcolor: "rgba(0,0,0,0)",
       font: { family: style.fontFamily, size: 11, color: colour("muted") },
       xaxis: { ...axis, range: [0, timeline.duration], minallowed: 0, maxallowed: timeline.duration, tickangle: 0, hoverformat: ".1f" },
-      yaxis: { ...axis, range: [0, 1.04], fixedrange: true, dtick: 0.25, tickformat: ".2f", ticksuffix: " " },
+      yaxis: { ...axis, range: [0, top], fixedrange: true, nticks: 6, ticksuffix: " " },
       shapes: [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: data.threshold, y1: data.threshold, line: threshold }],
     }, CONFIG);
     await this.#followAxis();

@@ -8,7 +8,7 @@ let sending = 0;
 function add(form, file) {
   const row = document.getElementById("upload-row").content.firstElementChild.cloneNode(true);
   const body = new FormData(form);
-  body.append("fps", document.getElementById("fps").value);
+  body.append("fps", document.getElementById("fps")?.value ?? "");
   body.append("file", file);
   const upload = { url: form.action, name: file.name, body, row };
   row.querySelector(".name").textContent = file.name;
@@ -43,6 +43,7 @@ function send(upload) {
     report(upload.row, request.response?.detail ?? unsent, stored ? "warning" : "error");
     if (stored) document.body.dispatchEvent(new Event("uploaded"));
     next();
+    if (stored?.url && !sending) location.assign(stored.url);
   });
   sending += 1;
   request.send(upload.body);

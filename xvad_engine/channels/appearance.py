@@ -1,0 +1,75 @@
+"""What moving things look like, anywhere in the scene."""
+
+import cv2
+import numpy as np
+
+from xvad_engine.channels import FOLDS, WHOLE
+from xvad_engine.features.chunk import EMBEDDING
+
+MEMORY, DIMENSIONS = 16_000, 128
+MIN_MEMORY = 100  # with fewer patches everything would look new, so nothing does
+USUAL = 0.65  # the quantile of held-out distances from which evidence starts
+MIN_DISTANCE = 0.24  # where everything looks alike, a new pose or shirt is still no new thing
+PLAINLY_MOVING = 0.2  # a patch with less weight is mostly ground, and counts for less
+SPILL = 0.4  # the model sees all patches together, so one odd thing makes the rest look this much as odd
+THING = np.ones((5, 5), np.uint8)  # patches
+
+LOOK = np.dtype(
+    [
+        ("vector", "i1", EMBEDDING),
+        ("patch", "<u2"),
+        ("grain", "u1"),
+        ("origin", "<i4"),
+        ("fold", "i1"),
+        ("barred", "u1"),
+    ]
+)
+
+
+class Looks:
+    def __init__(self, rows: np.ndarray, usual: float | None = None) -> None:
+        self.rows = rows
+        self._centre = rows["vector"].sum(0, np.float32) / max(len(rows), 1)
+        centred = rows["vector"] - self._centre
+        self._axes = np.linalg.eigh(centred.T @ centred)[1][:, -DIMENSIONS:].copy()
+        self._vectors = self._unit(rows["vector"])
+        # Added to similarities, these take a fold's barred rows out of reach.
+        self._handicaps = [(rows["barred"] >> fold & 1) * np.float32(-4) for fold in range(FOLDS)]
+        self._grainiest = 1.5 * np.quantile(np.append(rows["grain"], 0), 0.95) + 1
+        self.usual = usual or self._usual_distance()
+
+    def knows(self, fold: int) -> bool:
+        barred = 0 if fold == WHOLE else np.count_nonzero(self._handicaps[fold])
+        return bool(len(self.rows) - barred >= MIN_MEMORY)
+
+    def nearest(self, vectors: np.ndarray, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        """The cosine distance to the nearest row, and that row."""
+        similarities = self._unit(vectors) @ self._vectors.T
+        if fold != WHOLE:
+            similarities += self._handicaps[fold]
+        rows = similarities.argmax(1)
+        return 1 - similarities[np.arange(len(rows)), rows], rows
+
+    def evidence(self, patches: np.ndarray, moving: np.ndarray, fold: int) -> np.ndarray:
+        """For each patch of the picture; `moving` has their weights.
+
+        There is none if the picture is much noisier than in training, for then everything looks new.
+        """
+        found = np.zeros_like(moving)
+        if len(patches) and self.knows(fold) and patches["grain"][0] <= self._grainiest:
+            distances = self.nearest(patches["vector"], fold)[0]
+            found.flat[patches["patch"]] = np.log(np.maximum(distances / self.usual, 1))
+        found *= np.minimum(moving / PLAINLY_MOVING, 1)
+        return np.maximum(found - SPILL * (found.max() - cv2.dilate(found, THING)), 0)
+
+    def _unit(self, vectors: np.ndarray) -> np.ndarray:
+        centred = (vectors - self._centre) @ self._axes
+        return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + np.float32(1e-6))
+
+    def _usual_distance(self) -> float:
+        held_out = [
+            self.nearest(self.rows["vector"][self.rows["fold"] == fold][::5], fold)[0]
+            for fold in np.unique(self.rows["fold"]).tolist()
+            if self.knows(fold)
+        ]
+        return max(float(np.quantile(np.concatenate(held_out), USUAL)) if held_out else 1.0, MIN_DISTANCE)

@@ -1,0 +1,111 @@
+"""What the full method takes from each pair: tracked motion, and twice a second a glance and its patches."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from xvad_engine.features.change import Change, compare, may_differ
+from xvad_engine.features.chunk import MOTION, PATCH, Features, FullFeatures
+from xvad_engine.features.pairing import Pair
+from xvad_engine.features.pictures import Picture, is_speckled
+from xvad_engine.features.settings import GLANCE_SCALE, Settings
+from xvad_engine.features.tracks import Tracks
+from xvad_engine.flow.interface import FlowEstimator
+
+GLANCE_SECONDS = 0.45  # a little under half a second, so that every common rate gives about two a second
+UPSET_SHARE, UPSET_SUDDENNESS = 0.3, 3  # of the picture, and times what the pairs before changed
+UPSET_GAIN = 1.3
+MOVING_PATCH = 0.06  # the weight from which a patch is looked at
+
+
+@dataclass(frozen=True)
+class _Followed:
+    frame: int
+    opens_run: bool
+    upset: bool
+    motion: np.ndarray
+    grain: int = 0
+    glance: np.ndarray | None = None
+    patches: Future[tuple[np.ndarray, np.ndarray]] | None = None
+
+
+class FullDescriber:
+    def __init__(self, settings: Settings, estimator: FlowEstimator) -> None:
+        from xvad_engine.features.dino import load_dino  # PyTorch is slow to import
+
+        self._settings, self._estimator, self._dino = settings, estimator, load_dino(settings.appearance)
+        self._tracks = Tracks(settings.analysed)
+        self._glanced_at, self._usual_share = -math.inf, 0.0
+
+    def prepare(self, image: np.ndarray) -> Picture:
+        return Picture(image, self._estimator.prepare)
+
+    def measure(self, pairs: Sequence[Pair]) -> list[Change]:
+        speckled = [is_speckled(pair.earlier, pair.later) for pair in pairs]
+        forms = [
+            (*p.earlier.forms(cleaned=s), *p.later.forms(cleaned=s))
+            for p, s in zip(pairs, speckled, strict=True)
+        ]
+        # Flow runs backwards, so that it says where each pixel of the newest frame came from.
+        needed = {
+            n: (new, old) for n, (before, old, after, new) in enumerate(forms) if may_differ(before, after)
+        }
+        flows: Any = self._estimator.flows(list(needed.values())) if needed else []
+        if needed and self._estimator.device.on_tensors:
+            flows = flows.cpu().numpy()
+        found = dict(zip(needed, flows, strict=True))
+        return [
+            compare(before, after, found.get(n), pairs[n].interval, speckled=speckled[n])
+            for n, (before, _, after, _) in enumerate(forms)
+        ]
+
+    def follow(self, pair: Pair, measured: Change) -> _Followed:
+        sudden = measured.share > max(UPSET_SHARE, UPSET_SUDDENNESS * self._usual_share)
+        upset = sudden or not 1 / UPSET_GAIN < measured.gain < UPSET_GAIN
+        if pair.opens_run or upset:
+            self._tracks.restart(eager=not upset)
+        self._usual_share += 0.1 * (measured.share - self._usual_share)
+        velocity, weights = self._tracks.step(None if upset else measured, pair.interval)
+
+        (cells,) = np.nonzero(weights.ravel())
+        motion = np.empty(len(cells), MOTION)
+        motion["frame"], motion["cell"] = pair.moment.frame, cells
+        motion["velocity"], motion["weight"] = velocity.reshape(-1, 2)[cells], weights.ravel()[cells]
+        if not (upset or pair.opens_run or pair.moment.time - self._glanced_at >= GLANCE_SECONDS):
+            return _Followed(pair.moment.frame, pair.opens_run, upset, motion)
+        self._glanced_at = pair.moment.time
+        moving = cv2.resize(weights, self._settings.patches, interpolation=cv2.INTER_AREA)
+        moving[moving <= MOVING_PATCH] = 0
+        legible = moving.any() and not measured.speckled  # through rain everything looks new
+        patches = self._dino.describe(pair.later.grey, moving) if legible else None
+        return _Followed(
+            pair.moment.frame, pair.opens_run, upset, motion, measured.grain, pair.later.glance(), patches
+        )
+
+    def collect(self, base: Features, followed: Sequence[_Followed]) -> FullFeatures:
+        width, height = (side // GLANCE_SCALE for side in self._settings.analysed)
+        return FullFeatures(
+            **vars(base),
+            opens_run=np.array([f.opens_run for f in followed], bool),
+            upsets=np.array([f.upset for f in followed], bool),
+            motion=np.concatenate([np.empty(0, MOTION), *(f.motion for f in followed)]),
+            glances=np.array(
+                [(f.frame, f.glance) for f in followed if f.glance is not None],
+                [("frame", "<i4"), ("image", "u1", (height, width, 3))],
+            ),
+            patches=np.concatenate(
+                [np.empty(0, PATCH), *(_rows(f, *f.patches.result()) for f in followed if f.patches)]
+            ),
+        )
+
+
+def _rows(followed: _Followed, patches: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    rows = np.empty(len(patches), PATCH)
+    rows["frame"], rows["patch"], rows["grain"] = followed.frame, patches, followed.grain
+    rows["vector"] = np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True)))
+    return rows

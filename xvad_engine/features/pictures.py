@@ -1,0 +1,51 @@
+"""The forms in which the full method looks at one frame."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from xvad_engine.features.settings import GLANCE_SCALE, PATCH_SIDE
+
+SPECK = 5  # pixels; a median this wide removes raindrops, gnats and the strokes of an overlay
+SPECK_LEVEL = 16
+SPECKLED_SHARE = 0.04  # of the patches; crowds and leaves reach 0.01
+SHARP = 0.55  # the share of its contrast that an edge in focus crosses within four pixels
+CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+BESIDE, THIN, SWAY = (np.ones((side, side), np.uint8) for side in (3, SPECK, 7))
+
+
+def shrink(image: np.ndarray, factor: int) -> np.ndarray:
+    size = image.shape[1] // factor, image.shape[0] // factor
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+class Picture:
+    def __init__(self, colour: np.ndarray, prepare_flow: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._colour, self._prepare_flow = colour, prepare_flow
+        self.grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+        self._forms: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
+
+    def forms(self, *, cleaned: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Grey at half size, and what the flow back end wants."""
+        if cleaned not in self._forms:
+            grey = self.grey
+            if cleaned:
+                grey = cv2.medianBlur(cv2.morphologyEx(grey, cv2.MORPH_OPEN, THIN), SPECK)
+            self._forms[cleaned] = shrink(grey, 2), self._prepare_flow(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB))
+        return self._forms[cleaned]
+
+    def glance(self) -> np.ndarray:
+        return shrink(cv2.medianBlur(shrink(self._colour, 2), SPECK), GLANCE_SCALE // 2)
+
+
+def is_speckled(earlier: Picture, later: Picture) -> bool:
+    """As by rain or snow: many patches have a thin mark that was nowhere near a moment ago."""
+    before, after = earlier.grey, later.grey
+    new = cv2.max(cv2.subtract(after, cv2.dilate(before, SWAY)), cv2.subtract(cv2.erode(before, SWAY), after))
+    marks = cv2.threshold(new, SPECK_LEVEL, 255, cv2.THRESH_BINARY)[1]
+    if cv2.countNonZero(marks) < SPECKLED_SHARE * marks.size / PATCH_SIDE**2:
+        return False
+    solid = shrink(cv2.erode(cv2.absdiff(before, after), THIN) // SPECK_LEVEL * np.uint8(16), PATCH_SIDE) > 0
+    marked = (shrink(marks, PATCH_SIDE) > 0) & (cv2.dilate(solid.view(np.uint8), BESIDE) == 0)
+    return bool(marked.mean() > SPECKLED_SHARE)

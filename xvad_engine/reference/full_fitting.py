@@ -1,0 +1,134 @@
+"""Fitting the full method: the views, then each channel's normal, then units and peaks on held-out blocks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xvad_engine.channels import FOLDS
+from xvad_engine.channels.blocks import deal
+from xvad_engine.channels.fusion import Units, pool
+from xvad_engine.channels.learning import Lesson, learn
+from xvad_engine.channels.motion import Traffic
+from xvad_engine.channels.reservoir import Reservoir
+from xvad_engine.channels.views import Views, learn_views
+from xvad_engine.channels.watch import CAUSES, Normal, Watch
+from xvad_engine.durations import clock, spoken
+from xvad_engine.errors import InputError
+from xvad_engine.features.chunk import FullFeatures, Sample
+from xvad_engine.features.settings import GLANCE_SCALE, Settings
+from xvad_engine.observer import Observer
+from xvad_engine.reference.model import FullModel
+from xvad_engine.reference.sensitivity import KEPT_PEAKS, Tail, find_peaks
+from xvad_engine.reference.training import Training, list_names
+from xvad_engine.video.footage import MOMENT_DTYPE
+
+MIN_SECONDS = 4.0
+VIEW_GLANCES = 160
+UNIT_SECONDS = 1800  # of footage, spread over all of it, are enough to measure a spread
+PASSES = 3
+
+
+def fit_full(
+    settings: Settings,
+    training: Sequence[Training],
+    observer: Observer,
+    *,
+    false_alarms: float | None = None,
+    scan: bool = False,
+) -> FullModel:
+    moments, views = _survey(settings, training)
+    blocks = deal([(m["time"][0], m["time"][-1]) if len(m) else (0, 0) for m in moments])
+    total, done = PASSES * sum(map(len, moments)), 0
+
+    def samples(item: Training) -> Iterator[Sample]:
+        nonlocal done
+        for chunk in item.chunks(FullFeatures):
+            yield from chunk.samples()
+            done += len(chunk.intervals)
+            observer.progress(done / total)
+
+    def held_out(wanted: np.ndarray | None) -> Iterator[tuple[int, Sample, np.ndarray]]:
+        for number, item in enumerate(training):
+            watch = Watch(lesson.normal, settings.cells, blocks[number])
+            for sample in samples(item):
+                skip = wanted is not None and not wanted[int(sample.moment.time // 30 + number) % len(wanted)]
+                if reading := watch.step(sample, skip=skip)[0]:
+                    yield number, sample, pool(reading.evidence)
+
+    lesson = learn(map(samples, training), blocks, views, settings.cells)
+    stride = max(1, round(sum(b.length * b.count for b in blocks) / UNIT_SECONDS))
+    highest = np.array([pooled.max((1, 2)) for *_, pooled in held_out(np.arange(stride) == 0)])
+    units = Units.of(highest if len(highest) else np.zeros((1, len(CAUSES))), scan=scan)
+    scored = np.fromiter(
+        ((n, s.moment.time, s.interval, units.parts(pooled).sum(0).max()) for n, s, pooled in held_out(None)),
+        (float, 4),
+    )
+    if (seconds := float(scored[:, 2].sum())) < MIN_SECONDS:
+        raise _too_little(training, seconds)
+    peaks = [p for n in range(len(training)) for p in find_peaks(*scored[scored[:, 0] == n][:, 1::2].T)]
+    tail = Tail(tuple(sorted(peaks, reverse=True)[:KEPT_PEAKS]), seconds / 3600, len(lesson.troubles))
+    if not scan:
+        _report_troubles(lesson, training, observer)
+    return FullModel(
+        settings=settings,
+        threshold=tail.threshold(false_alarms, units.floor, scan=scan),
+        segments=tuple(item.segment for item in training),
+        moments=np.concatenate(moments),
+        segment_ends=np.cumsum([len(m) for m in moments]),
+        normal=lesson.normal if scan else _without_folds(lesson.normal),
+        examples=lesson.examples,
+        units=units,
+        tail=tail,
+        blocks=blocks if scan else (),
+    )
+
+
+def _survey(settings: Settings, training: Sequence[Training]) -> tuple[list[np.ndarray], Views]:
+    width, height = (side // GLANCE_SCALE for side in settings.analysed)
+    glances = Reservoir(VIEW_GLANCES, np.dtype([("image", "u1", (height, width, 3)), ("origin", "<i4")]))
+    moments, seen = [], 0
+    for item in training:
+        parts = [np.empty(0, MOMENT_DTYPE)]
+        for chunk in item.chunks(FullFeatures):
+            parts.append(chunk.moments)
+            origins = seen + np.searchsorted(parts[-1]["frame"], chunk.glances["frame"])
+            glances.add(image=chunk.glances["image"], origin=origins)
+            seen += len(parts[-1])
+        moments.append(np.concatenate(parts))
+    if not len(rows := glances.rows()):
+        raise _too_little(training, 0)
+    return moments, learn_views(np.ascontiguousarray(rows["image"]), rows["origin"])
+
+
+def _too_little(training: Sequence[Training], seconds: float) -> InputError:
+    return InputError(
+        list_names(training),
+        f"only {seconds:.1f} s shows one steady view, and learning what is normal takes {MIN_SECONDS:g} s",
+        "Use longer footage from a fixed camera; a minute or more is best",
+    )
+
+
+def _without_folds(normal: Normal) -> Normal:
+    traffic = Traffic(**{name: table[FOLDS:] for name, table in vars(normal.traffic).items()})
+    return replace(normal, traffic=traffic)
+
+
+def _report_troubles(lesson: Lesson, training: Sequence[Training], observer: Observer) -> None:
+    counts = Counter(number for number, _ in lesson.troubles)
+    for number, trouble in dict(reversed(lesson.troubles)).items():
+        name, start = training[number].segment.name, trouble.first.moment.time
+        if trouble.never_home:
+            observer.note(f"{name}: {NEVER_HOME[trouble.cause]}, so it was left out.")
+            continue
+        length = spoken(trouble.latest.moment.time - start)
+        more = f", and {counts[number] - 1} more such moments" if counts[number] > 1 else ""
+        observer.note(f"{name}: left out {length} from {clock(start)} ({trouble.cause}){more}.")
+
+
+NEVER_HOME = {
+    "wrong camera": "it seems to come from another camera than the rest",
+    "moved": "the camera had moved from where it was for the rest",
+    "covered": "the camera is covered, or it is too dark to see",
+}
