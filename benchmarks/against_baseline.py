@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.common import SHARED, fit_and_score, machine, timed
 
-TARGET = 3  # times as fast
+TARGET = 3  # times as fast, by the paper's method
 
 
 def main() -> int:
@@ -18,17 +18,18 @@ def main() -> int:
     with TemporaryDirectory() as name:
         scratch = Path(name)
         os.environ["NUMBA_CACHE_DIR"] = str(scratch / "kernels")
-        first = sum(fit_and_score(ped2, scratch, "--no-reports"))
+        first = sum(fit_and_score(ped2, scratch, "paper", "--no-reports"))
         baseline, _ = timed(
             sys.executable, SHARED / "baseline.py", ped2 / "train", ped2 / "test", scratch / "base"
         )
-        fit, score = fit_and_score(ped2, scratch, "--no-reports")
-    both = fit + score
+        times = {method: fit_and_score(ped2, scratch, method, "--no-reports") for method in ("paper", "full")}
     print(machine())
-    print(f"baseline.py      {baseline:5.1f} s")
-    print(f"xvad             {both:5.1f} s  {baseline / both:.1f}x  (fit {fit:.1f}, score {score:.1f})")
-    print(f"xvad, first run  {first:5.1f} s  {baseline / first:.1f}x  (compiles the kernels)")
-    return int(baseline / both < TARGET)
+    print(f"baseline.py       {baseline:5.1f} s")
+    print(f"paper, first run  {first:5.1f} s  {baseline / first:.1f}x  (compiles the kernels)")
+    for method, (fit, score) in times.items():
+        both = fit + score
+        print(f"{method:18}{both:5.1f} s  {baseline / both:.1f}x  (fit {fit:.1f}, score {score:.1f})")
+    return int(baseline / sum(times["paper"]) < TARGET)
 
 
 if __name__ == "__main__":

@@ -18,10 +18,10 @@ def timed(*command: object) -> tuple[float, str]:
     return time.perf_counter() - began, done.stdout
 
 
-def fit_and_score(scene: Path, scratch: Path, *score_options: str) -> tuple[float, float]:
+def fit_and_score(scene: Path, scratch: Path, method: str, *score_options: str) -> tuple[float, float]:
     """Seconds for each. The scores go to `scratch / "out"`."""
     reference = scratch / "scene.xvad"
-    fit, _ = timed(*XVAD, "fit", scene / "train", "-o", reference, "--method", "paper", "--flow", "dis")
+    fit, _ = timed(*XVAD, "fit", scene / "train", "-o", reference, "--method", method, "--flow", "dis")
     score, _ = timed(*XVAD, "score", reference, scene / "test", "-o", scratch / "out", *score_options)
     return fit, score
 

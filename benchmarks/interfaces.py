@@ -80,6 +80,8 @@ def main(folder: Path) -> None:
         took = seconds(lambda: megabytes.append(peak_megabytes(*command)))  # noqa: B023
         print(f"xvad score, {int(video.stem) * FPS} frames: {took:.1f} s, {megabytes[0]:.0f} MB")
 
+    took = timed(*XVAD, "scan", long, "-o", folder / "scan", "--no-reports")[0]
+    print(f"xvad scan, {frames} frames: {took:.1f} s")
     took = timed(*XVAD, "score", reference, long, "-o", folder / "out", "--labeller", "detr")[0]
     alarms = [alarm for alarm in ResultFolder(folder / "out").alarms if alarm.video == long.stem]
     print(f"xvad score, {frames} frames, with a report and labels on {len(alarms)} alarms: {took:.1f} s")
@@ -95,7 +97,7 @@ def main(folder: Path) -> None:
     with installation(folder) as server:
         print(f"xvad serve, first start: {seconds(server.start):.1f} s")
         api = server.add_user("owner@example.org")
-        scene = api.scene_with(train, [long])
+        scene = api.scene_with(train, [long], method="full")
         for label, actions in (
             ("fit", ["fit"]),
             ("score", ["score"]),
