@@ -15,6 +15,7 @@ LOST_SECONDS, QUIET_SECONDS = 3.0, 10.0  # it ends when unseen, or under the thr
 REACH, DRIFT = 4.0, 2.0  # cells; and more for each second unseen
 KINDRED = 0.3  # the least cosine between the causes of two things that are taken for one
 ASTRAY, ALIKE, OVERLAP_SECONDS = 12, 0.7, 1.0  # cells, a cosine and a time, for one to carry on another
+WAKE = 0.2  # of a happening's peak, that something in its path may score and be part of it
 TOGETHER_SECONDS = 2.0
 CROWD = 4  # this many moving happenings at once are one
 PRELUDE_SECONDS = 2.0  # what began this shortly before trouble with the camera was its start
@@ -104,8 +105,13 @@ class Happenings:
         moment, top = reading.sample.moment, _highest(scores * blob)
         near = [h for h in self._open if _distances(h, blob.shape, moment.time)[blob].min() <= 1]
         causes = _unit(parts[:, *top])
-        kindred = [h for h in near if h.causes @ causes >= KINDRED]
-        owner = min(kindred, key=lambda h: np.linalg.norm(h.position - top), default=None)
+        velocity = reading.velocity[top][::-1]
+        kindred = [h for h in near if h.causes @ causes >= KINDRED or _is_alongside(h.velocity, velocity)]
+        # Something large and plain shows as its two ends, and the second follows in the path of the first.
+        around = tuple(slice(max(index - 2, 0), index + 3) for index in top)
+        faint = [h for h in self._open if scores[top] < WAKE * h.peak.score and causes.argmax() != STAY]
+        leaders = [h for h in faint if h.area[around].any()]
+        owner = min(kindred or leaders, key=lambda h: np.linalg.norm(h.position - top), default=None)
         peak = Peak(reading, parts, top, float(scores[top]))
         if owner is None:
             slot = sum(h.start == moment for h in self._open)
@@ -120,7 +126,7 @@ class Happenings:
             owner.area |= blob & (scores >= max(FAINT * self._threshold, peak.score / 2))
             owner.peak = max(owner.peak, peak, key=lambda p: p.score)
         owner.area[top], owner.last_at = True, top
-        owner.pace = max(0.8 * owner.pace, float(np.hypot(*reading.velocity[top])))
+        owner.pace = max(0.8 * owner.pace, float(np.hypot(*velocity)))
         for happening in [owner, *others]:
             if happening is owner or scores[*happening.position.astype(int)] >= self._threshold:
                 happening.end, happening.seen_at, happening.alarming = moment, moment.time, True
@@ -155,6 +161,10 @@ class Happenings:
             older.causes = _unit(older.causes + younger.causes)
             older.alarming |= younger.alarming
             older.is_crowd |= younger.is_crowd
+
+
+def _is_alongside(one: np.ndarray, other: np.ndarray) -> bool:
+    return bool(np.linalg.norm(one - other) < 0.6 * np.linalg.norm(other))
 
 
 def _carries_on(older: Happening, younger: Happening) -> bool:

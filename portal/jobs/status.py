@@ -16,6 +16,7 @@ class Status:
     test: int
     unscored: int
     fitted: bool
+    has_learnt: bool  # from normal footage, which a scan has not
     fit_is_stale: bool  # the normal footage or the settings are not what the current reference had
     active: list[tuple[Job, str]]  # each with the reason, if no worker can take it
     stopped: list[Job]  # the latest of its kind, if it failed or was cancelled
@@ -60,6 +61,7 @@ def scene_status(scene: Scene) -> Status:
         test=scene.videos.filter(purpose=Purpose.TEST).count(),
         unscored=waiting,
         fitted=scene.current is not None,
+        has_learnt=scene.current is not None and not scene.current.is_scan,
         fit_is_stale=_is_stale(scene, fitted, training),
         active=[(job, blocker(job)) for job in active],
         stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],

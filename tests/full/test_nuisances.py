@@ -3,7 +3,7 @@ import pytest
 
 import xvad_engine
 from tests.support import nuisances
-from tests.support.footage import Recorder
+from tests.support.footage import Recorder, decode
 from tests.support.planted import write
 from xvad_engine.features.fixed import is_fixed
 from xvad_engine.video.find import one_video
@@ -97,3 +97,14 @@ def test_a_moving_camera_is_refused(world, carried, tmp_path):
 @pytest.mark.parametrize("change", [*nuisances.QUIET, *nuisances.TROUBLES])
 def test_a_fixed_camera_is_not(town, change, tmp_path):
     assert is_fixed(one_video(write(tmp_path / "a.mp4", change(list(town.frames(3, 8)))), None))
+
+
+def test_nor_is_one_that_sees_nothing_but_a_crowd(shared, tmp_path):
+    strip = [image[100:140] for image in decode(shared / "footage/ped2/train/Train005.mp4", 80)]
+    assert is_fixed(one_video(write(tmp_path / "a.mp4", strip), None))
+
+
+def test_a_cut_within_one_view_is_a_cut(town, tmp_path):
+    frames = [image for seed in (1, 2) for image in town.frames(seed, 3, spacing=2)]
+    (event,) = town.reference.score(write(tmp_path / "a.mp4", frames)).events
+    assert (event.explanation.cause, event.start_frame) == ("cut", 30)

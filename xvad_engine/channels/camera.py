@@ -53,6 +53,8 @@ class Trouble:
             elif brief and changes_colour(before.colour, after.colour):
                 return "infrared" if after.colour < before.colour else "colour"
         if self.away:
+            if before and after.home and self.away_until == self.first.moment.time:
+                return "cut"  # one stray frame
             commonest = max(self.away, key=lambda name: self.away[name])
             return "wrong camera" if commonest == "cut" and self.never_home else commonest
         if self.shown.covered:

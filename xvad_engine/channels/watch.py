@@ -24,6 +24,7 @@ HEAD_START = 0.2  # a video's first evidence is averaged with this much of a qui
 SMALL = 0.06  # the share of its surroundings that a small thing fills
 FIRST_GLANCE = 0.3  # the most evidence from one glance alone, which may be of an insect over a walker
 LOOK_TO_STAY = 0.4
+LEAVING, LEAVING_SECONDS = 0.7, 0.3  # what is about to leave counts for less, so that a peak shows it whole
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,9 @@ class Watch:
         fresh.reshape(-1, STAY)[sample.motion["cell"], :KIND] = found.T
         # Being somewhere strange is as strange for a small thing as for a large one.
         fresh[..., PLACE] /= SMALL + cv2.GaussianBlur(weights, (0, 0), POOLS[PLACE])
+        ahead = self._grid + velocity * np.float32(LEAVING_SECONDS)
+        inside = cv2.inRange(ahead, (0, 0), (self._cells[0] - 1, self._cells[1] - 1))  # type: ignore[call-overload]
+        fresh[inside == 0] *= LEAVING
         if sample.glance is not None:
             elapsed[KIND], self._glanced_at = time - self._glanced_at, time
             confirmed = FIRST_GLANCE + 3 * cv2.dilate(carried[..., KIND], stillness.AROUND)

@@ -18,6 +18,7 @@ SHAKEN_SHARE = 0.15  # of all patches, and a third of the textured ones, must ag
 SHAKE_PIXELS = 0.15, 10
 UNEXPLAINED = {False: 0.9, True: 0.7}  # the share of a change that flow may leave; less in rain
 LOST = 0.6
+THING = 20  # half-size pixels
 DARTING = 60  # pixels a second, from which a thing must be in focus to count
 FILL, NEARBY = np.ones((3, 3), np.uint8), np.ones((13, 13), np.uint8)
 
@@ -30,6 +31,7 @@ class Change:
     gain: float
     share: float  # of the picture, that changed strongly
     grain: int = 0  # the median change, in grey levels
+    jumps: int = 0  # how many separate things changed in a way that no flow explains
     moving: np.ndarray | None = None
     origins: np.ndarray | None = None  # the way back to where each pixel was, in full-size pixels
     own: np.ndarray | None = None  # the same, less the camera's part
@@ -69,8 +71,15 @@ def compare(
     fast = cv2.magnitude(*cv2.split(own)) > DARTING * interval
     if (moving & fast).any():
         moving &= ~fast | _is_in_focus(still, followed, after)
-    return Change(
-        speckled, gain, share, int(_middle(cv2.absdiff(still, after)[::4, ::4])), moving, origins, own
+    grain = int(_middle(cv2.absdiff(still, after)[::4, ::4]))
+    return Change(speckled, gain, share, grain, _count(lost), moving, origins, own)
+
+
+def _count(mask: np.ndarray) -> int:
+    if np.count_nonzero(mask) < THING:
+        return 0
+    return int(
+        (cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:, cv2.CC_STAT_AREA] >= THING).sum()
     )
 
 

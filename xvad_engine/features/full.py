@@ -20,6 +20,7 @@ from xvad_engine.flow.interface import FlowEstimator
 GLANCE_SECONDS = 0.45  # a little under half a second, so that every common rate gives about two a second
 UPSET_SHARE, UPSET_SUDDENNESS = 0.3, 3  # of the picture, and times what the pairs before changed
 UPSET_GAIN = 1.3
+JUMPS = 7  # things that vanish or appear together, at a cut within one view
 MOVING_PATCH = 0.06  # the weight from which a patch is looked at
 
 
@@ -40,7 +41,7 @@ class FullDescriber:
 
         self._settings, self._estimator, self._dino = settings, estimator, load_dino(settings.appearance)
         self._tracks = Tracks(settings.analysed)
-        self._glanced_at, self._usual_share = -math.inf, 0.0
+        self._glanced_at, self._usual_share, self._usual_jumps = -math.inf, 0.0, 0.0
 
     def prepare(self, image: np.ndarray) -> Picture:
         return Picture(image, self._estimator.prepare)
@@ -66,7 +67,9 @@ class FullDescriber:
 
     def follow(self, pair: Pair, measured: Change) -> _Followed:
         sudden = measured.share > max(UPSET_SHARE, UPSET_SUDDENNESS * self._usual_share)
-        upset = sudden or not 1 / UPSET_GAIN < measured.gain < UPSET_GAIN
+        jumped = measured.jumps >= JUMPS + UPSET_SUDDENNESS * self._usual_jumps and not pair.opens_run
+        self._usual_jumps = max(measured.jumps, 0.95 * self._usual_jumps)
+        upset = sudden or jumped or not 1 / UPSET_GAIN < measured.gain < UPSET_GAIN
         if pair.opens_run or upset:
             self._tracks.restart(eager=not upset)
         self._usual_share += 0.1 * (measured.share - self._usual_share)

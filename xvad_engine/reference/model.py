@@ -77,7 +77,7 @@ class FullModel(Model):
     @property
     def summary(self) -> str:
         if self.blocks:
-            return f"A scan: each part of {spoken(3600 * self.tail.hours)} is compared with the rest."
+            return f"Scanned {spoken(3600 * self.tail.hours)}, comparing each part with the rest."
         return self.tail.promise(self.threshold)
 
 
