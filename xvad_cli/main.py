@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from xvad_cli.engine import evaluate, fit, scan, score
+from xvad_cli.engine import fit, scan, score
+from xvad_cli.evaluate import evaluate
 from xvad_cli.models import label, models
 from xvad_cli.server import adduser, serve, worker
 from xvad_engine.errors import InputError, printable

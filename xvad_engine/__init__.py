@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from xvad_engine.api import Reference, fit, label, scan
+    from xvad_engine.api import Reference, label
     from xvad_engine.errors import InputError
     from xvad_engine.evaluation.metrics import evaluate
+    from xvad_engine.fits import fit, scan
 
 __all__ = ["InputError", "Reference", "evaluate", "fit", "label", "scan"]
 
@@ -14,9 +15,9 @@ _HOMES = {
     "InputError": "errors",
     "Reference": "api",
     "evaluate": "evaluation.metrics",
-    "fit": "api",
+    "fit": "fits",
     "label": "api",
-    "scan": "api",
+    "scan": "fits",
 }
 
 

@@ -1,13 +1,10 @@
-"""The engine as a Python user meets it: `fit`, the `Reference` that it gives, and `scan`."""
+"""The engine as a Python user meets it: a `Reference`, and what it makes of a video."""
 
-import os
-import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -15,25 +12,19 @@ from xvad_engine.errors import InputError
 from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.features.chunk import Features
 from xvad_engine.features.extract import Extractor, check_models
-from xvad_engine.features.fixed import require_fixed
-from xvad_engine.features.settings import Settings, choose_settings
 from xvad_engine.files import replacing
-from xvad_engine.flow.interface import settle_flow
 from xvad_engine.objects.choice import TITLES, settle_labeller
 from xvad_engine.objects.labelling import label_image
 from xvad_engine.objects.prompts import clean_prompts
 from xvad_engine.objects.records import Objects
 from xvad_engine.observer import Observer
-from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, METHODS, check_false_alarms, choose
-from xvad_engine.reference.activity import with_activity
+from xvad_engine.options import check_false_alarms, choose
 from xvad_engine.reference.file import read_model, write_model
-from xvad_engine.reference.methods import fit_model
 from xvad_engine.reference.model import FullModel, Model
-from xvad_engine.reference.training import Segment, Training, in_order, require_enough
 from xvad_engine.search import Searcher
 from xvad_engine.stream import Stream
 from xvad_engine.trace import Trace
-from xvad_engine.video.find import PathLike, find_footage, one_video
+from xvad_engine.video.find import PathLike, one_video
 from xvad_engine.video.footage import Footage, Moment
 
 
@@ -98,10 +89,11 @@ class Reference:
     def score_footage(self, footage: Footage, observer: Observer) -> Result:
         observer.begin(footage.name)
         extractor = Extractor(footage.name, self.model.settings)
-        trace, events = self._search(extractor.run(footage.frames(observer)))
+        trace, events = self.search(extractor.run(footage.frames(observer)))
         return Result(trace, events, extractor.black_lead)
 
-    def _search(self, chunks: Iterable[Features], sha256: str = "") -> tuple[Trace, list[Alarm]]:
+    def search(self, chunks: Iterable[Features], sha256: str = "") -> tuple[Trace, list[Alarm]]:
+        """Score features that were already extracted."""
         search, traces, events = self._searcher.start(sha256), [], []
         for features in chunks:
             trace, ended = search.add(features)
@@ -127,60 +119,6 @@ class Reference:
         return Stream(self._searcher)
 
 
-def fit(
-    paths: PathLike | Iterable[PathLike],
-    *,
-    method: str = DEFAULT_METHOD,
-    flow: str = "auto",
-    fps: float | None = None,
-    width: int = MAX_WIDTH,
-    false_alarms: float | None = None,
-    observer: Observer | None = None,
-) -> Reference:
-    """Learn normal from these videos, or the videos in these folders."""
-    observer = observer or Observer()
-    check_false_alarms(false_alarms, choose("method", method, METHODS))
-    settled, usable, sizes = settle_flow(flow, method), [], []
-    for footage in find_footage([paths] if isinstance(paths, str | os.PathLike) else paths, fps, observer):
-        try:
-            sizes.append(_vet(footage, method))
-            usable.append((footage, Segment(footage.name, footage.digest(), footage.path, fps)))
-        except InputError as error:
-            observer.skip(error)
-    require_enough({segment.sha256: segment.name for _, segment in usable}.values(), method)
-    settings = choose_settings(sizes, settled, width, method)
-    check_models(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
-
-    with TemporaryDirectory(prefix="xvad-") as scratch:
-        training = in_order(_extract_all(usable, settings, Path(scratch), observer), method, observer)
-        raised = with_activity(settings, training)
-        if raised != settings:
-            sources = {segment: footage for footage, segment in usable}
-            again = [(sources[item.segment], item.segment) for item in training]
-            training = in_order(_extract_all(again, raised, Path(scratch), observer), method, observer)
-        observer.begin("Calibrating")
-        return Reference(fit_model(raised, training, observer, false_alarms=false_alarms))
-
-
-def scan(path: PathLike, *, fps: float | None = None, observer: Observer | None = None) -> Result:
-    """A video's oddest moments, with no other footage: each block of time is scored against the rest."""
-    return scan_footage(one_video(path, fps), fps, observer or Observer())[1]
-
-
-def scan_footage(footage: Footage, fps: float | None, observer: Observer) -> tuple[Reference, Result]:
-    settings = choose_settings([_vet(footage, "full")], method="full")
-    segment, extractor = (
-        Segment(footage.name, footage.digest(), footage.path, fps),
-        Extractor(footage.name, settings),
-    )
-    with TemporaryDirectory(prefix="xvad-") as scratch:
-        observer.begin(footage.name)
-        training = _spool(segment, extractor.run(footage.frames(observer)), Path(scratch))
-        observer.begin("Comparing each part with the rest")
-        reference = Reference(fit_model(settings, [training], observer, scan=True))
-        return reference, Result(*reference._search(training.read(), segment.sha256), extractor.black_lead)
-
-
 def label(
     path: PathLike,
     frame: int,
@@ -194,33 +132,3 @@ def label(
     for found in footage.frames_at([Moment(frame, 0.0)] if frame >= 0 else []):
         return label_image(name, clean_prompts(prompts), found.image)
     raise InputError(footage.name, f"it has no frame {frame}", "Choose one from the video's scores")
-
-
-def _vet(footage: Footage, method: str) -> tuple[int, int]:
-    """Its size, if normal can be learnt from it."""
-    info = footage.probe()
-    if method == "full":
-        require_fixed(footage)
-    return info.width, info.height
-
-
-def _extract_all(
-    videos: Sequence[tuple[Footage, Segment]], settings: Settings, scratch: Path, observer: Observer
-) -> Iterator[Training]:
-    for number, (footage, segment) in enumerate(videos, 1):
-        observer.begin(
-            f"{footage.name} ({number} of {len(videos)}{', second pass' if settings.activity else ''})"
-        )
-        try:
-            yield _spool(segment, Extractor(footage.name, settings).run(footage.frames(observer)), scratch)
-        except InputError as error:
-            observer.skip(error)
-
-
-def _spool(segment: Segment, chunks: Iterable[Features], scratch: Path) -> Training:
-    files = []
-    for features in chunks:
-        files.append(scratch / uuid.uuid4().hex)
-        with files[-1].open("wb") as file:
-            features.write(file, compress=False)
-    return Training.stored(segment, files, lambda path: path.open("rb"))

@@ -54,7 +54,7 @@ def test_the_parts_add_up_by_channel_by_descriptor_and_by_place(planted):
 
 def test_speeds_are_told_truly_and_scores_and_rarity_keep_rising(town, tmp_path):
     (ground, _, usual), events = LANES[1], []
-    for times in (1.6, 2.2, 3.2):
+    for times in (1.8, 3, 6):
         figure = Figure(0, times * usual, ground, SHIRTS[0], TROUSERS[0])
         clip = town.film(
             tmp_path / "a.mp4", 0, 3, lambda *now, f=figure: town.draw(now[0], f, now[1]), spacing=0

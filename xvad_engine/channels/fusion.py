@@ -9,9 +9,7 @@ import numpy as np
 POOLS = (1.0, 1.25, 1.25, 1.5, 2.25)  # cells
 GAINS = np.array([26, 15, 8, 18, 32], np.float32)  # where normal footage is calm
 CALM = np.array([0.053, 0.07, 0.35, 0.056, 0.04], np.float32)  # the spread up to which it is
-MIN_LEVELS = np.array(
-    [0, 0.05, 0.45, 0, 0.055], np.float32
-)  # a step off the path or a short pause is nothing
+MIN_LEVELS = np.array([0, 0.05, 0.45, 0, 0.055], np.float32)  # a step aside or a pause is nothing
 DISTRUST = 1.5  # the power of its spread by which a cause loses weight
 PLAINLY_ODD = 3.0  # the score that light, noise and insects stay under, at full gain
 

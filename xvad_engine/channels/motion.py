@@ -9,13 +9,14 @@ from xvad_engine.channels import FOLDS, WHOLE, place, taught
 from xvad_engine.features.settings import Size
 
 HEADINGS = 12
-SPEEDS = np.geomspace(0.5, 400, 49)  # the edges of the bins, in pixels a second
+SPEEDS = 0.5 * 800 ** (np.arange(57) / 48)  # the edges of the bins, up to 1,200 pixels a second
 CRAWL = 3.0  # pixels a second; added to both sides of a ratio of speeds, and the least that has a heading
 
 REACH = 2.5  # cells over which traffic is shared
 HEADING_BLUR = 0.3
 BORROWED = 2.0  # seconds of traffic that a place borrows from three times as far
 BRISK = 0.93  # the quantile of speed from which evidence starts
+RACING = math.log(2)
 UNTRODDEN = 0.3  # how much speed counts where the usual one is a guess
 RARE_WAY = 0.03  # of a place's traffic
 
@@ -66,6 +67,8 @@ def evidence(traffic: Traffic, fold: int, motion: np.ndarray) -> np.ndarray:
     too_fast = np.log((speed + CRAWL) / (traffic.brisk[fold, cells, heading] + CRAWL))
     wrong_way = np.log((RARE_WAY * ways.sum(1) + 1e-6) / (ways[np.arange(len(cells)), heading] + 0.1))
     going, known = np.minimum(speed / (2 * CRAWL), 1), traffic.trodden[fold, cells]
+    # Ever less of a thing can be followed as it speeds up, so that what can must count for ever more.
+    too_fast += 1.5 * np.maximum(too_fast - RACING, 0) ** 2
     too_fast *= UNTRODDEN + (1 - UNTRODDEN) * known
     found = too_fast, wrong_way * going * known, traffic.strange[fold, cells] * going
     return np.maximum(found, 0) * motion["weight"]

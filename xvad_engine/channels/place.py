@@ -6,10 +6,8 @@ import cv2
 import numpy as np
 
 REACHES = 1.0, 2.5  # cells over which traffic counts for its neighbours
-QUIET, UNSEEN = (
-    0.3,
-    0.05,
-)  # of a busy place's traffic: where surprise starts, and of that, where it levels off
+QUIET = 0.3  # of a busy place's traffic, from which surprise starts
+UNSEEN = 0.05  # and of that, where it levels off
 BUSY_SECONDS = 1.0, 30.0
 STRANGEST = -math.log(UNSEEN)
 

@@ -3,7 +3,15 @@
 import numpy as np
 
 from xvad_engine.events import Event, Sample
-from xvad_engine.explain.records import MEANINGS, Alarm, Deviation, Explanation, NearestNormal, short
+from xvad_engine.explain.records import (
+    MEANINGS,
+    Alarm,
+    Deviation,
+    Explanation,
+    NearestNormal,
+    alarm_of,
+    short,
+)
 from xvad_engine.explain.sentence import NO_MOTION, sentence
 from xvad_engine.features.settings import CELLS, Box, Settings, cell_box
 from xvad_engine.reference.model import standardise
@@ -50,17 +58,8 @@ def explain(scorer: Scorer, sample: Sample) -> Explanation:
 
 
 def explain_event(scorer: Scorer, event: Event) -> Alarm:
-    start, end, peak = event.start, event.end, event.peak.moment
-    return Alarm(
-        start_frame=start.frame,
-        end_frame=end.frame,
-        peak_frame=peak.frame,
-        start_time=start.time,
-        end_time=end.time,
-        peak_time=peak.time,
-        score=event.score,
-        box=_box(scorer.model.settings, event.cells),
-        explanation=explain(scorer, event.peak),
+    return alarm_of(
+        event.start, event.end, _box(scorer.model.settings, event.cells), explain(scorer, event.peak)
     )
 
 

@@ -15,12 +15,12 @@ from xvad_engine.explain.records import (
     NearestNormal,
     Part,
     Rarity,
+    alarm_of,
     short,
 )
 from xvad_engine.features.settings import Box
 from xvad_engine.happenings import Happening, Peak
 from xvad_engine.reference.model import FullModel
-from xvad_engine.video.footage import Moment
 
 TOP_PLACES = 4
 SECOND_CAUSE = 0.2  # the share of the score from which the sentence names one
@@ -75,21 +75,6 @@ def explain_happening(model: FullModel, happening: Happening) -> Alarm:
     left, top, right, bottom = np.round(edges, 6).tolist()
     explanation = explain_peak(model, happening.peak)
     return alarm_of(happening.start, happening.end, (left, top, right, bottom), explanation, happening.slot)
-
-
-def alarm_of(start: Moment, end: Moment, box: Box, explanation: Explanation, slot: int = 0) -> Alarm:
-    return Alarm(
-        start_frame=start.frame,
-        end_frame=end.frame,
-        peak_frame=explanation.frame,
-        start_time=start.time,
-        end_time=end.time,
-        peak_time=explanation.time,
-        score=explanation.score,
-        box=box,
-        explanation=explanation,
-        slot=slot,
-    )
 
 
 def rarity(model: FullModel, hours: float) -> Rarity:

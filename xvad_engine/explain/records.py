@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from xvad_engine.features.settings import GRID, Box, Size, cell_box
 from xvad_engine.objects.records import Detection, Objects
+from xvad_engine.video.footage import Moment
 
 MEANINGS = {
     "h1": "Median speed",
@@ -147,3 +148,18 @@ class Alarm:
     def rank(self) -> tuple[float, float]:
         """Sorts the highest first. Percentiles saturate, so of equal scores the longer alarm leads."""
         return -self.score, self.start_time - self.end_time
+
+
+def alarm_of(start: Moment, end: Moment, box: Box, explanation: Explanation, slot: int = 0) -> Alarm:
+    return Alarm(
+        start_frame=start.frame,
+        end_frame=end.frame,
+        peak_frame=explanation.frame,
+        start_time=start.time,
+        end_time=end.time,
+        peak_time=explanation.time,
+        score=explanation.score,
+        box=box,
+        explanation=explanation,
+        slot=slot,
+    )

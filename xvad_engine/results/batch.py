@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from xvad_engine.api import Reference, Result, scan_footage
+from xvad_engine.api import Reference, Result
 from xvad_engine.errors import InputError
+from xvad_engine.fits import scan_footage
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import failed, label_image
 from xvad_engine.objects.records import Objects

@@ -1,0 +1,106 @@
+"""`fit` and `scan`: from footage to a reference, with features kept on disk meanwhile."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from xvad_engine.api import Reference, Result
+from xvad_engine.errors import InputError
+from xvad_engine.features.chunk import Features
+from xvad_engine.features.extract import Extractor, check_models
+from xvad_engine.features.fixed import require_fixed
+from xvad_engine.features.settings import Settings, choose_settings
+from xvad_engine.flow.interface import settle_flow
+from xvad_engine.observer import Observer
+from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, METHODS, check_false_alarms, choose
+from xvad_engine.reference.activity import with_activity
+from xvad_engine.reference.methods import fit_model
+from xvad_engine.reference.training import Segment, Training, in_order, require_enough
+from xvad_engine.video.find import PathLike, find_footage, one_video
+from xvad_engine.video.footage import Footage
+
+
+def fit(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    method: str = DEFAULT_METHOD,
+    flow: str = "auto",
+    fps: float | None = None,
+    width: int = MAX_WIDTH,
+    false_alarms: float | None = None,
+    observer: Observer | None = None,
+) -> Reference:
+    """Learn normal from these videos, or the videos in these folders."""
+    observer = observer or Observer()
+    check_false_alarms(false_alarms, choose("method", method, METHODS))
+    settled, usable, sizes = settle_flow(flow, method), [], []
+    for footage in find_footage([paths] if isinstance(paths, str | os.PathLike) else paths, fps, observer):
+        try:
+            sizes.append(_vet(footage, method))
+            usable.append((footage, Segment(footage.name, footage.digest(), footage.path, fps)))
+        except InputError as error:
+            observer.skip(error)
+    require_enough({segment.sha256: segment.name for _, segment in usable}.values(), method)
+    settings = choose_settings(sizes, settled, width, method)
+    check_models(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
+
+    with TemporaryDirectory(prefix="xvad-") as scratch:
+        training = in_order(_extract_all(usable, settings, Path(scratch), observer), method, observer)
+        raised = with_activity(settings, training)
+        if raised != settings:
+            sources = {segment: footage for footage, segment in usable}
+            again = [(sources[item.segment], item.segment) for item in training]
+            training = in_order(_extract_all(again, raised, Path(scratch), observer), method, observer)
+        observer.begin("Calibrating")
+        return Reference(fit_model(raised, training, observer, false_alarms=false_alarms))
+
+
+def scan(path: PathLike, *, fps: float | None = None, observer: Observer | None = None) -> Result:
+    """A video's oddest moments, with no other footage: each block of time is scored against the rest."""
+    return scan_footage(one_video(path, fps), fps, observer or Observer())[1]
+
+
+def scan_footage(footage: Footage, fps: float | None, observer: Observer) -> tuple[Reference, Result]:
+    settings = choose_settings([_vet(footage, "full")], method="full")
+    segment, extractor = (
+        Segment(footage.name, footage.digest(), footage.path, fps),
+        Extractor(footage.name, settings),
+    )
+    with TemporaryDirectory(prefix="xvad-") as scratch:
+        observer.begin(footage.name)
+        training = _spool(segment, extractor.run(footage.frames(observer)), Path(scratch))
+        observer.begin("Comparing each part with the rest")
+        reference = Reference(fit_model(settings, [training], observer, scan=True))
+        return reference, Result(*reference.search(training.read(), segment.sha256), extractor.black_lead)
+
+
+def _vet(footage: Footage, method: str) -> tuple[int, int]:
+    """Its size, if normal can be learnt from it."""
+    info = footage.probe()
+    if method == "full":
+        require_fixed(footage)
+    return info.width, info.height
+
+
+def _extract_all(
+    videos: Sequence[tuple[Footage, Segment]], settings: Settings, scratch: Path, observer: Observer
+) -> Iterator[Training]:
+    for number, (footage, segment) in enumerate(videos, 1):
+        observer.begin(
+            f"{footage.name} ({number} of {len(videos)}{', second pass' if settings.activity else ''})"
+        )
+        try:
+            yield _spool(segment, Extractor(footage.name, settings).run(footage.frames(observer)), scratch)
+        except InputError as error:
+            observer.skip(error)
+
+
+def _spool(segment: Segment, chunks: Iterable[Features], scratch: Path) -> Training:
+    files = []
+    for features in chunks:
+        files.append(scratch / uuid.uuid4().hex)
+        with files[-1].open("wb") as file:
+            features.write(file, compress=False)
+    return Training.stored(segment, files, lambda path: path.open("rb"))
