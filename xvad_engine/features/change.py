@@ -70,7 +70,7 @@ def compare(
     moving = cv2.morphologyEx(moving, cv2.MORPH_CLOSE, FILL) & explained
     fast = cv2.magnitude(*cv2.split(own)) > DARTING * interval
     if (moving & fast).any():
-        moving &= ~fast | _is_in_focus(still, followed, after, fast)
+        moving &= ~fast | _is_in_focus(still, followed, after)
     grain = int(_middle(cv2.absdiff(still, after)[::4, ::4]))
     return Change(speckled, gain, share, grain, _count(lost), moving, origins, own)
 
@@ -89,13 +89,11 @@ def _is_explained(still: np.ndarray, followed: np.ndarray, after: np.ndarray, sh
     return left < share * whole
 
 
-def _is_in_focus(still: np.ndarray, followed: np.ndarray, after: np.ndarray, fast: np.ndarray) -> np.ndarray:
+def _is_in_focus(still: np.ndarray, followed: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Where a sharp edge moves. Something on the lens has none."""
     change = after.astype(np.int16) - still
     edges = [cv2.morphologyEx(each, cv2.MORPH_GRADIENT, CROSS) for each in (change, followed, after)]
-    # Only an edge that the flow carried here counts: those of people behind the insect don't.
-    carried = fast & (cv2.dilate(cv2.absdiff(followed, after), CROSS) < edges[2] // 2)
-    sharpest = cv2.dilate(np.minimum(edges[0], cv2.min(edges[1], edges[2])) * carried, NEARBY)
+    sharpest = cv2.dilate(np.minimum(edges[0], cv2.min(edges[1], edges[2])), NEARBY)
     return sharpest > np.float32(SHARP) * cv2.dilate(np.abs(change), NEARBY)
 
 
