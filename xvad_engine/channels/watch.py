@@ -78,7 +78,7 @@ class Watch:
         # Being somewhere strange is as strange for a small thing as for a large one.
         fresh[..., PLACE] /= SMALL + cv2.GaussianBlur(weights, (0, 0), POOLS[PLACE])
         ahead = self._grid + velocity * np.float32(LEAVING_SECONDS)
-        inside = cv2.inRange(ahead, (0, 0), (self._cells[0] - 1, self._cells[1] - 1))  # type: ignore[call-overload]
+        inside = cv2.inRange(ahead, (0, 0), (self._cells[0] - 1, self._cells[1] - 1))
         fresh[inside == 0] *= LEAVING
         if sample.glance is not None:
             elapsed[KIND], self._glanced_at = time - self._glanced_at, time

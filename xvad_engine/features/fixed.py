@@ -24,7 +24,7 @@ def require_fixed(footage: Footage) -> None:
 
 def is_fixed(footage: Footage) -> bool:
     """A crowd, a cut or a knock also leaves little where it was, but doesn't keep moving as one."""
-    pictures, due, steps = list[np.ndarray](), 0.0, []
+    pictures, steps, due = list[np.ndarray](), list[tuple[np.ndarray, np.ndarray]](), 0.0
     for frame in footage.frames(Observer()):
         if frame.moment.time > SECONDS:
             break
@@ -48,7 +48,7 @@ def _disorder(earlier: np.ndarray, later: np.ndarray) -> float:
     corners = cv2.goodFeaturesToTrack(earlier, 200, 0.002, 6)
     if corners is None or len(corners) < 12:
         return 1.0
-    found = cv2.calcOpticalFlowPyrLK(earlier, later, corners, None, winSize=(11, 11))[0]  # type: ignore[call-overload]
+    found = cv2.calcOpticalFlowPyrLK(earlier, later, corners, None, winSize=(11, 11))[0]
     (x, y), flow = (corners[:, 0] / SIZE).T, (found - corners)[:, 0]
     terms, weights = np.stack([x**0, x, y, x * x, x * y, y * y], 1), np.ones((len(x), 1))
     for _ in range(6):
