@@ -104,7 +104,8 @@ def test_nor_is_one_that_sees_nothing_but_a_crowd(shared, tmp_path):
     assert is_fixed(one_video(write(tmp_path / "a.mp4", strip), None))
 
 
-def test_a_cut_within_one_view_is_a_cut(town, tmp_path):
-    frames = [image for seed in (1, 2) for image in town.frames(seed, 3, spacing=2)]
-    (event,) = town.reference.score(write(tmp_path / "a.mp4", frames)).events
+def test_a_cut_within_one_busy_view_is_a_cut(shared, tmp_path):
+    clips = [shared / f"footage/ped2/train/Train00{n}.mp4" for n in (1, 2)]
+    frames = [image for clip in clips for image in decode(clip, 30)]
+    (event,) = xvad_engine.fit(clips).score(write(tmp_path / "a.mp4", frames)).events
     assert (event.explanation.cause, event.start_frame) == ("cut", 30)

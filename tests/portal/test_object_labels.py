@@ -66,7 +66,9 @@ def test_a_scenes_prompts_reach_the_labeller_and_replace_its_labels(scored, alar
     assert seen[-1] == ("yolo-world", ("<fox>", "badger"))
     assert "Candidate: <b>&lt;fox&gt; 0.80</b>" in people.viewer.page(alarm.get_absolute_url())
 
-    refused = people.editor.submit(url, name="B", flow="auto", labeller="none", prompts="x" * 101)
+    refused = people.editor.submit(
+        url, name="B", method="paper", flow="auto", labeller="none", prompts="x" * 101
+    )
     assert ("one is too long" in refused, "x" * 101 in refused) == (True, True)
     assert people.viewer.get(f"/scenes/{scored.pk}").json()["name"] == "A"
 
