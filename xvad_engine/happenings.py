@@ -94,7 +94,7 @@ class Happenings:
         happening.position, happening.alarming = np.clip(ahead, 0, np.array(scores.shape) - 1), False
         apart = _distances(happening, scores.shape, sample.moment.time)
         likely = np.tensordot(happening.causes, parts, 1) * np.maximum(1 - apart**2 / 2, 0) * (apart <= 1)
-        cell = _highest(likely)
+        cell = highest_cell(likely)
         if likely[cell] > 0 and scores[cell] >= FAINT * self._threshold:
             happening.position, happening.seen_at = np.array(cell, float), sample.moment.time
             moves = 1 - happening.causes[STAY] ** 2
@@ -102,7 +102,7 @@ class Happenings:
             happening.causes = _unit(happening.causes + sample.interval * _unit(parts[:, *cell]))
 
     def _claim(self, blob: np.ndarray, reading: Reading, parts: np.ndarray, scores: np.ndarray) -> None:
-        moment, top = reading.sample.moment, _highest(scores * blob)
+        moment, top = reading.sample.moment, highest_cell(scores * blob)
         near = [h for h in self._open if _distances(h, blob.shape, moment.time)[blob].min() <= 1]
         causes = _unit(parts[:, *top])
         velocity = reading.velocity[top][::-1]
@@ -188,7 +188,7 @@ def _distances(happening: Happening, shape: tuple[int, ...], time: float) -> np.
     return np.hypot(rows - happening.position[0], columns - happening.position[1]) / reach
 
 
-def _highest(values: np.ndarray) -> Cell:
+def highest_cell(values: np.ndarray) -> Cell:
     return divmod(int(values.argmax()), values.shape[1])
 
 

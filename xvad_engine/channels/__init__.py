@@ -1,6 +1,6 @@
 """The full method's channels: what each learns of normal, and the evidence that it finds against it.
 
-What is learnt has a leading axis of folds. Row f has not seen fold f's blocks of time, and the last row
+What motion learns has a leading axis of folds. Row f has not seen fold f's blocks of time, and the last row
 has seen everything. `barred` is a bit mask of the folds that a sample must not teach.
 """
 

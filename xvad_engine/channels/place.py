@@ -5,6 +5,8 @@ import math
 import cv2
 import numpy as np
 
+from xvad_engine.features.pictures import shrink
+
 REACHES = 1.0, 2.5  # cells over which traffic counts for its neighbours
 QUIET = 0.3  # of a busy place's traffic, from which surprise starts
 UNSEEN = 0.05  # and of that, where it levels off
@@ -34,9 +36,7 @@ def beyond_margin(seconds: np.ndarray, view: np.ndarray) -> np.ndarray:
     """
     rows, columns = seconds.shape[1:]
     places = np.indices((rows, columns), np.float32).reshape(2, -1).T
-    ground = cv2.resize(view, (columns, rows), interpolation=cv2.INTER_AREA).reshape(-1, 3) / np.float32(
-        GROUND_LEVELS
-    )
+    ground = shrink(view, 2).reshape(-1, 3) / np.float32(GROUND_LEVELS)
     points = np.hstack([places, ground / math.sqrt(3)])
     apart = np.sqrt(sum(np.subtract.outer(axis, axis) ** 2 for axis in points.T))
     off = np.array(

@@ -13,7 +13,7 @@ from xvad_engine.channels.fusion import POOLS
 from xvad_engine.channels.scenery import Scenery
 from xvad_engine.channels.views import Views
 from xvad_engine.features.chunk import Sample
-from xvad_engine.features.pictures import shrink
+from xvad_engine.features.pictures import coordinates, shrink
 from xvad_engine.features.settings import CELL_SIDE, Size
 
 CAUSES = ("speed", "direction", "place", "kind", "stay")
@@ -51,7 +51,7 @@ class Watch:
         """With `blocks`, the video is one that `normal` came from, and each block is held out in turn."""
         self._normal, self._cells, self._blocks = normal, cells, blocks
         self.scenery = Scenery(normal.views)
-        self._grid = np.dstack(np.meshgrid(np.arange(cells[0]), np.arange(cells[1]))).astype(np.float32)
+        self._grid = coordinates(cells[1], cells[0])
         self._carried = np.zeros((cells[1], cells[0], STAY), np.float32)
         self._filled = np.zeros(STAY, np.float32)  # how much of each average's window has been seen
         self._stay, self._stayed_near = np.zeros(cells[::-1], np.float32), np.zeros(cells[::-1], bool)

@@ -1,6 +1,5 @@
 """From a peak of the full method to its explanation, whose parts add up to its score."""
 
-import cv2
 import numpy as np
 
 from xvad_engine.channels.fusion import contributions
@@ -18,6 +17,7 @@ from xvad_engine.explain.records import (
     alarm_of,
     short,
 )
+from xvad_engine.features.pictures import shrink
 from xvad_engine.features.settings import Box
 from xvad_engine.happenings import Happening, Peak
 from xvad_engine.reference.model import FullModel
@@ -43,7 +43,7 @@ def explain_peak(model: FullModel, peak: Peak) -> Explanation:
     ranked = [c for c in np.argsort(-by_cause, kind="stable").tolist() if by_cause[c] > 0]
     findings = {c: find(model, peak, c, sources[c]) for c in ranked}
     named = ranked[:1] + [c for c in ranked[1:2] if by_cause[c] >= SECOND_CAUSE * peak.score]
-    heat = cv2.resize(peak.parts.sum(0), shape, interpolation=cv2.INTER_AREA)
+    heat = shrink(peak.parts.sum(0), 2)
     return Explanation(
         frame=reading.sample.moment.frame,
         time=reading.sample.moment.time,

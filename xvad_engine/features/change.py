@@ -1,13 +1,12 @@
 """What changed between two frames, once light, noise, rain and shake are taken out."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 
 from xvad_engine.features.leaps import follow_leaps
-from xvad_engine.features.pictures import CROSS, SHARP, shrink
+from xvad_engine.features.pictures import CROSS, SHARP, coordinates, shrink
 from xvad_engine.features.settings import PATCH_SIDE
 
 CHANGE_LEVEL = 4  # grey levels, or more where the footage is noisier
@@ -61,17 +60,19 @@ def compare(
     gain, share = _gain(still, after), _strong_share(still, after)
     still, before = _lit(still, gain), _lit(before, gain)
     followed = _warp(before, origins)
-    explained = _is_explained(still, followed, after, UNEXPLAINED[speckled])
-    lost = (cv2.absdiff(still, after) > STRONG_CHANGE) & ~_is_explained(still, followed, after, LOST)
+    difference = cv2.absdiff(still, after)
+    whole, left = _around(difference), _around(cv2.absdiff(followed, after))
+    lost = (difference > STRONG_CHANGE) & (left >= LOST * whole)
     if (corrected := follow_leaps(still, after, lost, own)) is not own:
         origins, own = origins + (corrected - own), corrected
         followed = _warp(before, origins)
-        explained = _is_explained(still, followed, after, UNEXPLAINED[speckled])
-    moving = cv2.morphologyEx(moving, cv2.MORPH_CLOSE, FILL) & explained
+        left = _around(cv2.absdiff(followed, after))
+    # Following the flow must account for the change, as it doesn't for rain, flicker or a digit.
+    moving = cv2.morphologyEx(moving, cv2.MORPH_CLOSE, FILL) & (left < UNEXPLAINED[speckled] * whole)
     fast = cv2.magnitude(*cv2.split(own)) > DARTING * interval
     if (moving & fast).any():
         moving &= ~fast | _is_in_focus(still, followed, after)
-    grain = int(_middle(cv2.absdiff(still, after)[::4, ::4]))
+    grain = int(_middle(difference[::4, ::4]))
     return Change(speckled, gain, share, grain, _count(lost), moving, origins, own)
 
 
@@ -83,10 +84,8 @@ def _count(mask: np.ndarray) -> int:
     )
 
 
-def _is_explained(still: np.ndarray, followed: np.ndarray, after: np.ndarray, share: float) -> np.ndarray:
-    """Where following the flow accounts for the change, as it doesn't for rain, flicker or a digit."""
-    left, whole = (cv2.boxFilter(cv2.absdiff(each, after), cv2.CV_32F, (5, 5)) for each in (followed, still))
-    return left < share * whole
+def _around(difference: np.ndarray) -> np.ndarray:
+    return cv2.boxFilter(difference, cv2.CV_32F, (5, 5))
 
 
 def _is_in_focus(still: np.ndarray, followed: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -98,7 +97,7 @@ def _is_in_focus(still: np.ndarray, followed: np.ndarray, after: np.ndarray) -> 
 
 
 def _warp(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
-    sources = cv2.scaleAdd(flow, 0.5, _pixels(*image.shape))
+    sources = cv2.scaleAdd(flow, 0.5, coordinates(*image.shape))
     return cv2.remap(image, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -125,11 +124,6 @@ def _changed(before: np.ndarray, after: np.ndarray, slack: np.ndarray | int) -> 
     return (difference > slack + int(level)).view(np.uint8)
 
 
-@cache
-def _pixels(height: int, width: int) -> np.ndarray:
-    return np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
-
-
 def _camera_flow(image: np.ndarray, moving: np.ndarray, flow: np.ndarray) -> np.ndarray | None:
     """The flow of a shaken camera, if most of the textured picture moved as one."""
     side = PATCH_SIDE // 2
@@ -139,7 +133,7 @@ def _camera_flow(image: np.ndarray, moving: np.ndarray, flow: np.ndarray) -> np.
     textured = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8))[centres] > TEXTURE
     if (needed := max(SHAKEN_SHARE * textured.size, textured.sum() / 3)) > textured.sum():
         return None
-    pixels = _pixels(*image.shape)
+    pixels = coordinates(*image.shape)
     points, seen = 2 * pixels[centres][textured], flow[centres][textured]
     matrix, agree = cv2.estimateAffinePartial2D(points, points + seen, None, cv2.RANSAC, 0.75, 50)
     if matrix is None or agree.sum() < needed:

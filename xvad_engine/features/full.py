@@ -6,14 +6,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 
 from xvad_engine.features.change import Change, compare, may_differ
 from xvad_engine.features.chunk import MOTION, PATCH, Features, FullFeatures
 from xvad_engine.features.pairing import Pair
-from xvad_engine.features.pictures import Picture, is_speckled
-from xvad_engine.features.settings import GLANCE_SCALE, Settings
+from xvad_engine.features.pictures import Picture, is_speckled, shrink
+from xvad_engine.features.settings import Settings
 from xvad_engine.features.tracks import Tracks
 from xvad_engine.flow.interface import FlowEstimator
 
@@ -82,7 +81,7 @@ class FullDescriber:
         if not (upset or pair.opens_run or pair.moment.time - self._glanced_at >= GLANCE_SECONDS):
             return _Followed(pair.moment.frame, pair.opens_run, upset, motion)
         self._glanced_at = pair.moment.time
-        moving = cv2.resize(weights, self._settings.patches, interpolation=cv2.INTER_AREA)
+        moving = shrink(weights, 2)
         moving[moving <= MOVING_PATCH] = 0
         legible = moving.any() and not measured.speckled  # through rain everything looks new
         patches = self._dino.describe(pair.later.grey, moving) if legible else None
@@ -91,7 +90,6 @@ class FullDescriber:
         )
 
     def collect(self, base: Features, followed: Sequence[_Followed]) -> FullFeatures:
-        width, height = (side // GLANCE_SCALE for side in self._settings.analysed)
         return FullFeatures(
             **vars(base),
             opens_run=np.array([f.opens_run for f in followed], bool),
@@ -99,7 +97,7 @@ class FullDescriber:
             motion=np.concatenate([np.empty(0, MOTION), *(f.motion for f in followed)]),
             glances=np.array(
                 [(f.frame, f.glance) for f in followed if f.glance is not None],
-                [("frame", "<i4"), ("image", "u1", (height, width, 3))],
+                [("frame", "<i4"), ("image", "u1", self._settings.glance_shape)],
             ),
             patches=np.concatenate(
                 [np.empty(0, PATCH), *(_rows(f, *f.patches.result()) for f in followed if f.patches)]

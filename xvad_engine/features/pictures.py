@@ -1,6 +1,7 @@
 """The forms in which the full method looks at one frame."""
 
 from collections.abc import Callable
+from functools import cache
 
 import cv2
 import numpy as np
@@ -18,6 +19,12 @@ BESIDE, THIN, SWAY = (np.ones((side, side), np.uint8) for side in (3, SPECK, 7))
 def shrink(image: np.ndarray, factor: int) -> np.ndarray:
     size = image.shape[1] // factor, image.shape[0] // factor
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+@cache
+def coordinates(height: int, width: int) -> np.ndarray:
+    """Each element's own x and y. The array is shared, so never write to it."""
+    return np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
 
 
 class Picture:

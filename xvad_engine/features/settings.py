@@ -62,6 +62,11 @@ class Settings:
         return self.analysed[0] // CELL_SIDE, self.analysed[1] // CELL_SIDE
 
     @property
+    def glance_shape(self) -> tuple[int, int, int]:
+        """Rows, columns and colours."""
+        return self.analysed[1] // GLANCE_SCALE, self.analysed[0] // GLANCE_SCALE, 3
+
+    @property
     def analysed(self) -> Size:
         """Algorithm A1 crops the right and bottom edges to fit its grid. The full method stretches."""
         if self.is_full:

@@ -43,8 +43,6 @@ def read_model(name: object, file: IO[bytes]) -> Model:
         return _unpack(header, arrays, meta)
     except NewerFormatError:
         raise InputError(name, "this reference was made by a newer X-VAD", "Upgrade, or fit again") from None
-    except InputError:
-        raise
     except (*UNREADABLE, IndexError, AttributeError, msgspec.ValidationError):
         raise InputError(
             name, "this is not a reference file, or it is damaged", "Copy it again, or fit a new one"

@@ -16,7 +16,6 @@ from xvad_engine.channels.motion import HEADINGS, Traffic
 from xvad_engine.channels.stillness import Stays
 from xvad_engine.channels.views import Views
 from xvad_engine.channels.watch import CAUSES, Normal
-from xvad_engine.features.settings import GLANCE_SCALE
 from xvad_engine.reference.model import FullModel, Model
 from xvad_engine.reference.sensitivity import Tail
 
@@ -63,7 +62,7 @@ def unpack(base: Model, arrays: dict[str, np.ndarray], meta: Any) -> FullModel:
 
 def _consistent(base: Model, header: _Header, arrays: dict[str, np.ndarray]) -> bool:
     cells = (FOLDS + 1 if header.blocks else 1), math.prod(base.settings.cells)
-    glance = tuple(side // GLANCE_SCALE for side in base.settings.analysed[::-1])
+    glance = base.settings.glance_shape[:2]
     shapes = {
         **dict.fromkeys(("traffic_brisk", "traffic_usual", "traffic_seconds"), (*cells, HEADINGS)),
         **dict.fromkeys(("traffic_seen", "traffic_strange", "traffic_trodden"), cells),

@@ -17,7 +17,7 @@ from xvad_engine.channels.watch import CAUSES, Normal, Watch
 from xvad_engine.durations import clock, spoken
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import FullFeatures, Sample
-from xvad_engine.features.settings import GLANCE_SCALE, Settings
+from xvad_engine.features.settings import Settings
 from xvad_engine.observer import Observer
 from xvad_engine.reference.model import FullModel
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, Tail, find_peaks
@@ -49,20 +49,20 @@ def fit_full(
             done += len(chunk.intervals)
             observer.progress(done / total)
 
-    def held_out(wanted: np.ndarray | None) -> Iterator[tuple[int, Sample, np.ndarray]]:
+    def held_out(stride: int) -> Iterator[tuple[int, Sample, np.ndarray]]:
         for number, item in enumerate(training):
             watch = Watch(lesson.normal, settings.cells, blocks[number])
             for sample in samples(item):
-                skip = wanted is not None and not wanted[int(sample.moment.time // 30 + number) % len(wanted)]
+                skip = int(sample.moment.time // 30 + number) % stride > 0
                 if reading := watch.step(sample, skip=skip)[0]:
                     yield number, sample, pool(reading.evidence)
 
     lesson = learn(map(samples, training), blocks, views, settings.cells)
     stride = max(1, round(sum(b.length * b.count for b in blocks) / UNIT_SECONDS))
-    highest = np.array([pooled.max((1, 2)) for *_, pooled in held_out(np.arange(stride) == 0)])
+    highest = np.array([pooled.max((1, 2)) for *_, pooled in held_out(stride)])
     units = Units.of(highest if len(highest) else np.zeros((1, len(CAUSES))), scan=scan)
     scored = np.fromiter(
-        ((n, s.moment.time, s.interval, units.parts(pooled).sum(0).max()) for n, s, pooled in held_out(None)),
+        ((n, s.moment.time, s.interval, units.parts(pooled).sum(0).max()) for n, s, pooled in held_out(1)),
         (float, 4),
     )
     if (seconds := float(scored[:, 2].sum())) < MIN_SECONDS:
@@ -86,8 +86,7 @@ def fit_full(
 
 
 def _survey(settings: Settings, training: Sequence[Training]) -> tuple[list[np.ndarray], Views]:
-    width, height = (side // GLANCE_SCALE for side in settings.analysed)
-    glances = Reservoir(VIEW_GLANCES, np.dtype([("image", "u1", (height, width, 3)), ("origin", "<i4")]))
+    glances = Reservoir(VIEW_GLANCES, np.dtype([("image", "u1", settings.glance_shape), ("origin", "<i4")]))
     moments, seen = [], 0
     for item in training:
         parts = [np.empty(0, MOMENT_DTYPE)]

@@ -11,7 +11,7 @@ from xvad_engine.explain.full import explain_happening, explain_peak
 from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.explain.trouble import explain_trouble, trouble_alarm, trouble_score
 from xvad_engine.features.chunk import Features, FullFeatures, Sample
-from xvad_engine.happenings import Happening, Happenings, Peak
+from xvad_engine.happenings import Happening, Happenings, Peak, highest_cell
 from xvad_engine.reference.model import FullModel
 from xvad_engine.search.base import Search
 from xvad_engine.trace import Trace
@@ -64,7 +64,7 @@ class FullSearch(Search):
             return trouble_score(self._model) if trouble and trouble.alarming else 0.0
         parts = self._model.units.parts(pool(reading.evidence))
         scores = parts.sum(0, np.float64).round(DECIMALS)
-        cell = divmod(int(scores.argmax()), scores.shape[1])
+        cell = highest_cell(scores)
         self._latest = Peak(reading, parts, cell, float(scores[cell]))
         alarms += self._explained(self._happenings.step(reading, parts, scores))
         return self._latest.score
