@@ -56,7 +56,7 @@ def test_arrays_that_disagree_are_refused(reference, tmp_path):
 def test_what_this_installation_lacks_is_named(reference, tmp_path, monkeypatch):
     settings = replace(reference.model.settings, flow_revision=99)
     Reference(replace(reference.model, settings=settings)).save(tmp_path / "flow.xvad")
-    with pytest.raises(InputError, match="dis flow, in a revision that this installation lacks"):
+    with pytest.raises(InputError, match="dis flow, revision 99"):
         Reference.load(tmp_path / "flow.xvad")
 
     with monkeypatch.context() as patch:

@@ -55,6 +55,8 @@ def fit_and_score(page, videos):
 def expect_four_panels(page, bars="Median speed"):
     expect(page.locator("[data-panel]")).to_have_count(4)
     expect(page.locator("[data-panel=bars]")).to_contain_text(bars)
+    if bars == "Median speed":
+        expect(page.locator("[data-panel=bars] tr")).to_have_count(13)
     expect(page.locator("#trace .js-line")).to_be_attached()
     expect(page.locator(".panel img")).to_have_count(2)
     for image in page.locator(".panel img").all():

@@ -51,17 +51,14 @@ def read_model(name: object, file: IO[bytes]) -> Model:
 
 def _check_supported(name: object, header: _Header) -> None:
     settings = header.settings
-    if (
-        header.method not in METHODS
-        or FLOW_REVISIONS.get(settings.flow) != settings.flow_revision
-        or (settings.is_full and settings.revision != FULL_REVISION)
-    ):
-        raise InputError(
-            name,
-            f"it needs the {header.method} method on {settings.flow} flow, in a revision "
-            "that this installation lacks",
-            "Use the X-VAD that made it, or fit again",
-        )
+    if header.method not in METHODS or FLOW_REVISIONS.get(settings.flow) != settings.flow_revision:
+        needs = f"the {header.method} method on {settings.flow} flow, revision {settings.flow_revision}"
+    elif settings.is_full and settings.revision != FULL_REVISION:
+        needs = f"revision {settings.revision} of the full method"
+    else:
+        return
+    remedy = "Use the X-VAD that made it, or fit again"
+    raise InputError(name, f"it needs {needs}, which this installation lacks", remedy)
 
 
 def _unpack(header: _Header, arrays: dict[str, np.ndarray], meta: Any) -> Model:
