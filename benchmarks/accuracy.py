@@ -12,7 +12,6 @@ import numpy as np
 
 from benchmarks.common import SHARED, fit_and_score, machine
 from xvad_engine import Reference, evaluate
-from xvad_engine.evaluation.labels import read_labels
 from xvad_engine.observer import Observer
 from xvad_engine.options import METHODS
 from xvad_engine.results.folder import ResultFolder
@@ -31,18 +30,6 @@ COLUMNS = (
     "Fit",
     "Score",
 )
-
-
-def happenings(out: Path, labels: Path) -> tuple[int, int]:
-    """How many labelled stretches an alarm overlaps, and how many there are."""
-    folder, found = ResultFolder(out), []
-    for stem, (truth, *_) in read_labels(labels, list(folder.videos), Observer()).by_video.items():
-        frames = len((out / f"{stem}.csv").read_text().splitlines())
-        flags = truth.per_frame(stem, frames, black_lead=folder.videos[stem].black_lead)
-        alarms = [alarm for alarm in folder.alarms if alarm.video == stem]
-        for start, stop in np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2):
-            found.append(any(alarm.start_frame < stop and alarm.end_frame >= start for alarm in alarms))
-    return sum(found), len(found)
 
 
 def on_the_mask(reference: Reference, scene: Path) -> float:
@@ -68,9 +55,11 @@ def main(methods: list[str]) -> None:
         with TemporaryDirectory() as scratch:
             out, labels = Path(scratch, "out"), scene / LABELS[name]
             fit, score = fit_and_score(scene, Path(scratch), method, "--no-reports")
-            figures, (found, labelled) = evaluate(out, labels), happenings(out, labels)
+            figures = evaluate(out, labels)
             rates = " | ".join(f"{figures[key]:.1%}" for key in ("micro_auroc", "macro_auroc", "tpr", "fpr"))
-            counts = f"{found} of {labelled} | {len(ResultFolder(out).alarms)}"
+            counts = (
+                f"{figures['happenings_caught']} of {figures['happenings']} | {len(ResultFolder(out).alarms)}"
+            )
             print(f"| {name} | {method} | {rates} | {counts} | {fit:.1f} s | {score:.1f} s |", flush=True)
             if (scene / "masks.npz").exists():
                 share = on_the_mask(Reference.load(Path(scratch, "scene.xvad")), scene)

@@ -10,16 +10,17 @@ from xvad_cli.options import (
     PATH,
     device_option,
     false_alarms_option,
+    flow_option,
     fps_option,
     labeller_option,
     no_reports_option,
     output_option,
     prompts_option,
     videos_argument,
+    width_option,
 )
 from xvad_engine.errors import InputError, printable
-from xvad_engine.options import DEFAULT_METHOD, FLOWS, MAX_WIDTH, METHODS
-from xvad_engine.video.footage import MIN_SIDE
+from xvad_engine.options import DEFAULT_METHOD, METHODS
 
 if TYPE_CHECKING:
     from xvad_cli.console import Console
@@ -31,14 +32,8 @@ if TYPE_CHECKING:
 @videos_argument
 @click.option("-o", "--output", required=True, type=PATH, help="The reference to write, such as scene.xvad.")
 @click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD, show_default=True)
-@click.option("--flow", type=click.Choice(FLOWS), default="auto", show_default=True, help="The optical flow.")
-@click.option(
-    "--width",
-    type=click.IntRange(MIN_SIDE),
-    default=MAX_WIDTH,
-    show_default=True,
-    help="Shrink wider footage.",
-)
+@flow_option
+@width_option
 @false_alarms_option
 @fps_option
 @device_option
@@ -71,7 +66,7 @@ def fit(
         model, settings = reference.model, reference.model.settings
         click.echo(
             f"{printable(str(output))}: {model.method} method, {settings.flow} flow, "
-            f"{settings.width}×{settings.height}; {_count(len(model.segments), 'video')}, "
+            f"{settings.width}×{settings.height}; {_count(len(model.footage), 'video')}, "
             f"{len(model.moments):,} frames. {model.summary}"
         )
 

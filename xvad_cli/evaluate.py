@@ -1,19 +1,23 @@
-"""evaluate."""
+"""evaluate and ablate."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from xvad_cli.options import PATH
+from xvad_cli.options import PATH, device_option, flow_option, fps_option, width_option
 from xvad_engine.errors import printable
+
+labels_option = click.option("--labels", required=True, type=PATH, help="A label file, or a folder of them.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, with figures as fractions.")
 
 
 @click.command()
 @click.argument("folder", type=PATH, metavar="DIR")
-@click.option("--labels", required=True, type=PATH, help="A label file, or a folder of them.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with figures as fractions.")
+@labels_option
+@json_option
 def evaluate(folder: Path, labels: Path, as_json: bool) -> None:
     """Compare the scores in DIR with ground truth."""
     import xvad_engine
@@ -24,15 +28,58 @@ def evaluate(folder: Path, labels: Path, as_json: bool) -> None:
         click.echo(json.dumps(figures, indent=2) if as_json else _table(figures))
 
 
+@click.command()
+@click.argument("train", type=PATH)
+@click.argument("test", type=PATH)
+@labels_option
+@json_option
+@flow_option
+@width_option
+@fps_option
+@device_option
+def ablate(
+    train: Path, test: Path, labels: Path, as_json: bool, flow: str, width: int, fps: float | None
+) -> None:
+    """Run the paper's studies, fitting on the folder TRAIN and scoring TEST."""
+    import xvad_engine
+    from xvad_cli.console import Console
+
+    with Console() as console:
+        found = xvad_engine.ablate(train, test, labels, flow=flow, fps=fps, width=width, observer=console)
+        console.clear()
+        rows = [
+            (
+                f"{f.study}: {f.variant}",
+                *_percents(asdict(f), "micro_auroc"),
+                "" if f.change is None else f"{100 * f.change:+.2f}",
+                *_percents(asdict(f), "macro_auroc", "tpr", "fpr"),
+            )
+            for f in found
+        ]
+        header = "", "AUROC", "Change", "Macro", "TPR", "FPR"
+        click.echo(json.dumps([*map(asdict, found)], indent=2) if as_json else _columns([header, *rows]))
+
+
 def _table(figures: dict[str, Any]) -> str:
-    rows = [(printable(stem), video) for stem, video in figures["videos"].items()]
-    rows.append(("All frames (micro)", figures | {"auroc": figures["micro_auroc"]}))
-    rows.append(("Mean of videos (macro)", {"auroc": figures["macro_auroc"]}))
-    width = max(len(name) for name, _ in rows)
-    lines = [f"{'':{width}}{'AUROC':>9}{'TPR':>9}{'FPR':>9}"]
-    for name, row in rows:
-        cells = (
-            "-" if row[key] is None else f"{row[key]:.2%}" for key in ("auroc", "tpr", "fpr") if key in row
+    named = [(printable(stem), video) for stem, video in figures["videos"].items()]
+    named.append(("All frames (micro)", figures | {"auroc": figures["micro_auroc"]}))
+    rows = [
+        (
+            name,
+            *_percents(row, "auroc", "tpr", "fpr"),
+            f"{row['happenings_caught']}/{row['happenings']}",
+            str(row["false_alarms"]),
         )
-        lines.append(f"{name:{width}}" + "".join(f"{cell:>9}" for cell in cells))
-    return "\n".join(lines)
+        for name, row in named
+    ]
+    macro = "Mean of videos (macro)", *_percents(figures, "macro_auroc")
+    return _columns([("", "AUROC", "TPR", "FPR", "Caught", "False"), *rows, macro])
+
+
+def _percents(row: dict[str, Any], *keys: str) -> list[str]:
+    return ["-" if row[key] is None else f"{row[key]:.2%}" for key in keys]
+
+
+def _columns(rows: list[tuple[str, ...]]) -> str:
+    width = max(len(name) for name, *_ in rows)
+    return "\n".join(f"{name:{width}}" + "".join(f"{cell:>9}" for cell in cells) for name, *cells in rows)

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from xvad_engine.devices import VARIABLE
-from xvad_engine.options import FALSE_ALARMS, LABELLERS
-from xvad_engine.video.footage import MAX_FPS, MIN_FPS
+from xvad_engine.options import FALSE_ALARMS, FLOWS, LABELLERS, MAX_WIDTH
+from xvad_engine.video.footage import MAX_FPS, MIN_FPS, MIN_SIDE
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -22,6 +22,16 @@ fps_option = click.option(
     "--fps",
     type=click.FloatRange(MIN_FPS, MAX_FPS),
     help="The rate of footage that has none, or a wrong one.",
+)
+flow_option = click.option(
+    "--flow", type=click.Choice(FLOWS), default="auto", show_default=True, help="The optical flow."
+)
+width_option = click.option(
+    "--width",
+    type=click.IntRange(MIN_SIDE),
+    default=MAX_WIDTH,
+    show_default=True,
+    help="Shrink wider footage.",
 )
 false_alarms_option = click.option(
     "--false-alarms",

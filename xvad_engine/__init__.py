@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xvad_engine.api import Reference, label
     from xvad_engine.errors import InputError
+    from xvad_engine.evaluation.ablation import ablate
     from xvad_engine.evaluation.metrics import evaluate
     from xvad_engine.fits import fit, scan
 
-__all__ = ["InputError", "Reference", "evaluate", "fit", "label", "scan"]
+__all__ = ["InputError", "Reference", "ablate", "evaluate", "fit", "label", "scan"]
 
 _HOMES = {
     "InputError": "errors",
     "Reference": "api",
+    "ablate": "evaluation.ablation",
     "evaluate": "evaluation.metrics",
     "fit": "fits",
     "label": "api",

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
 from xvad_engine.errors import InputError
-from xvad_engine.explain.records import Alarm, Explanation
+from xvad_engine.explain.records import Alarm, Explanation, lesson_of
 from xvad_engine.features.chunk import Features
 from xvad_engine.features.extract import Extractor, check_models
 from xvad_engine.files import replacing
@@ -19,8 +19,10 @@ from xvad_engine.objects.prompts import clean_prompts
 from xvad_engine.objects.records import Objects
 from xvad_engine.observer import Observer
 from xvad_engine.options import check_false_alarms, choose
+from xvad_engine.reference.amending import with_false_alarms, with_lessons
 from xvad_engine.reference.file import read_model, write_model
-from xvad_engine.reference.model import FullModel, Model
+from xvad_engine.reference.model import Model
+from xvad_engine.reference.training import Training
 from xvad_engine.search import Searcher
 from xvad_engine.stream import Stream
 from xvad_engine.trace import Trace
@@ -65,10 +67,18 @@ class Reference:
 
     def with_false_alarms(self, per_hour: float | None) -> "Reference":
         """The same normal, with the threshold for this many false alarms an hour. None changes nothing."""
-        model = self.model
-        if check_false_alarms(per_hour, model.method) is None or not isinstance(model, FullModel):
+        if check_false_alarms(per_hour, self.model.method) is None:
             return self
-        return Reference(replace(model, threshold=model.tail.threshold(per_hour)))
+        return Reference(with_false_alarms(self.model, per_hour))
+
+    def teach(self, path: PathLike, alarm: Alarm, *, fps: float | None = None) -> "Reference":
+        """A reference to which this alarm of this video is normal, and so are others like it."""
+        footage = one_video(path, fps)
+        segment = replace(lesson_of(alarm, footage.name, footage.digest(), fps), path=footage.path)
+        frames = takewhile(lambda f: f.moment.frame <= alarm.end_frame, footage.frames(Observer()))
+        chunks = Extractor(footage.name, self.model.settings).run(frames)
+        lesson = Training(segment, lambda wanted: islice(chunks, wanted.start, wanted.stop))
+        return Reference(with_lessons(self.model, [lesson]))
 
     @classmethod
     def load(cls, path: PathLike) -> "Reference":

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from tokenize import TokenError
 from typing import IO, Any
 
@@ -43,11 +43,11 @@ def write_archive(
     save(file, allow_pickle=False, header=np.frombuffer(header, np.uint8), **arrays)
 
 
-def read_archive(file: IO[bytes], kind: str) -> tuple[dict[str, np.ndarray], Any]:
+def read_archive(file: IO[bytes], kind: str, only: Collection[str] = ()) -> tuple[dict[str, np.ndarray], Any]:
     with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         header = json.loads(bytes(archive["header"]))
         if header["kind"] != kind:
             raise ValueError(f"not a {kind} file")
         if header["version"] > FORMAT_VERSION:
             raise NewerFormatError
-        return {name: archive[name] for name in archive.files if name != "header"}, header["meta"]
+        return {name: archive[name] for name in only or archive.files if name != "header"}, header["meta"]

@@ -1,12 +1,15 @@
 """The paper's events: runs of alarm frames, each with a start, a peak and an end."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from xvad_engine.features.chunk import PaperFeatures
+from xvad_engine.features.settings import GRID, Box
 from xvad_engine.scoring import PairScores
 from xvad_engine.trace import Trace
+from xvad_engine.trail import TrailMaker, box_around
 from xvad_engine.video.footage import Moment
 
 BRIDGE_SECONDS = 0.5  # alarm frames this close together belong to one happening
@@ -34,10 +37,18 @@ class Event:
     score: float
     area: float  # scores saturate as soon as something enters the picture; this finds where it is plainest
     cells: set[int] = field(default_factory=set)  # every cell that was among a frame's top four
+    trail: TrailMaker = field(default_factory=TrailMaker)
+
+
+def box_of_cells(grid: Box, cells: Iterable[int]) -> Box:
+    mask = np.zeros((GRID, GRID), bool)
+    mask.flat[list(cells)] = True
+    return box_around(mask, grid)
 
 
 class EventTracker:
-    def __init__(self) -> None:
+    def __init__(self, grid: Box) -> None:
+        self._grid = grid
         self._open: Event | None = None
 
     def add(self, features: PaperFeatures, pairs: PairScores, trace: Trace) -> list[Event]:
@@ -56,7 +67,9 @@ class EventTracker:
                 )
                 if (score, area) > (event.score, event.area):
                     event.peak, event.score, event.area = Sample.of(features, row), score, area
-                event.cells.update(c for c in pairs.top_cells[row].tolist() if pairs.percentiles[row, c])
+                cells = [c for c in pairs.top_cells[row].tolist() if pairs.percentiles[row, c]]
+                event.cells.update(cells)
+                event.trail.add(moment.time, moment.frame, box_of_cells(self._grid, cells))
             if self._open:
                 self._open.end = moment
         return ended + self._end_before(trace.moment(-1).time)

@@ -1,6 +1,5 @@
 """`fit` and `scan`: from footage to a reference, with features kept on disk meanwhile."""
 
-import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -35,8 +34,24 @@ def fit(
     """Learn normal from these videos, or the videos in these folders."""
     observer = observer or Observer()
     check_false_alarms(false_alarms, choose("method", method, METHODS))
+    with TemporaryDirectory(prefix="xvad-") as scratch:
+        settings, training = read_training(paths, method, flow, fps, width, Path(scratch), observer)
+        observer.begin("Calibrating")
+        return Reference(fit_model(settings, training, observer, false_alarms=false_alarms))
+
+
+def read_training(
+    paths: PathLike | Iterable[PathLike],
+    method: str,
+    flow: str,
+    fps: float | None,
+    width: int,
+    scratch: Path,
+    observer: Observer,
+) -> tuple[Settings, list[Training]]:
+    """The settings that suit this footage, and its features, which are kept in `scratch`."""
     settled, usable, sizes = settle_flow(flow, method), [], []
-    for footage in find_footage([paths] if isinstance(paths, str | os.PathLike) else paths, fps, observer):
+    for footage in find_footage(paths, fps, observer):
         try:
             sizes.append(_vet(footage, method))
             usable.append((footage, Segment(footage.name, footage.digest(), footage.path, fps)))
@@ -46,15 +61,12 @@ def fit(
     settings = choose_settings(sizes, settled, width, method)
     check_models(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
 
-    with TemporaryDirectory(prefix="xvad-") as scratch:
-        training = in_order(_extract_all(usable, settings, Path(scratch), observer), method, observer)
-        raised = with_activity(settings, training)
-        if raised != settings:
-            sources = {segment: footage for footage, segment in usable}
-            again = [(sources[item.segment], item.segment) for item in training]
-            training = in_order(_extract_all(again, raised, Path(scratch), observer), method, observer)
-        observer.begin("Calibrating")
-        return Reference(fit_model(raised, training, observer, false_alarms=false_alarms))
+    training = in_order(extract_all(usable, settings, scratch, observer), method, observer)
+    if (raised := with_activity(settings, training)) != settings:
+        sources = {segment: footage for footage, segment in usable}
+        again = [(sources[item.segment], item.segment) for item in training]
+        training = in_order(extract_all(again, raised, scratch, observer), method, observer)
+    return raised, training
 
 
 def scan(path: PathLike, *, fps: float | None = None, observer: Observer | None = None) -> Result:
@@ -73,7 +85,9 @@ def scan_footage(footage: Footage, fps: float | None, observer: Observer) -> tup
         training = _spool(segment, extractor.run(footage.frames(observer)), Path(scratch))
         observer.begin("Comparing each part with the rest")
         reference = Reference(fit_model(settings, [training], observer, scan=True))
-        return reference, Result(*reference.search(training.read(), segment.sha256), extractor.black_lead)
+        return reference, Result(
+            *reference.search(training.chunks(Features), segment.sha256), extractor.black_lead
+        )
 
 
 def _vet(footage: Footage, method: str) -> tuple[int, int]:
@@ -84,7 +98,7 @@ def _vet(footage: Footage, method: str) -> tuple[int, int]:
     return info.width, info.height
 
 
-def _extract_all(
+def extract_all(
     videos: Sequence[tuple[Footage, Segment]], settings: Settings, scratch: Path, observer: Observer
 ) -> Iterator[Training]:
     for number, (footage, segment) in enumerate(videos, 1):

@@ -7,7 +7,8 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from xvad_engine.channels.watch import STAY, Reading
+from xvad_engine.channels.watch import CAUSES, STAY, Reading
+from xvad_engine.trail import TrailMaker, box_around
 from xvad_engine.video.footage import Moment
 
 FAINT = 0.4  # of the threshold; a happening is followed for as long as it scores this
@@ -49,6 +50,8 @@ class Happening:
     pace: float = 0.0  # cells a second, when it last alarmed
     alarming: bool = True
     is_crowd: bool = False
+    strongest: np.ndarray = field(default_factory=lambda: np.zeros(len(CAUSES)))  # each cause's highest part
+    trail: TrailMaker = field(default_factory=TrailMaker)
 
 
 class Happenings:
@@ -122,14 +125,19 @@ class Happenings:
             self._open.append(owner)
         others = [h for h in near if h is not owner]
         # Where two cross their scores add up, which says nothing about either.
+        core = blob & (scores >= max(FAINT * self._threshold, peak.score / 2))
         if not others:
-            owner.area |= blob & (scores >= max(FAINT * self._threshold, peak.score / 2))
+            owner.area |= core
+            owner.strongest = np.maximum(owner.strongest, parts[:, core].max(1))
             owner.peak = max(owner.peak, peak, key=lambda p: p.score)
         owner.area[top], owner.last_at = True, top
         owner.pace = max(0.8 * owner.pace, float(np.hypot(*velocity)))
         for happening in [owner, *others]:
             if happening is owner or scores[*happening.position.astype(int)] >= self._threshold:
                 happening.end, happening.seen_at, happening.alarming = moment, moment.time, True
+                own = core & (_distances(happening, core.shape, moment.time) <= 0.75) if others else core
+                if own.any() or happening is owner:
+                    happening.trail.add(moment.time, moment.frame, box_around(own if own.any() else core))
         for pair in combinations([h for h in self._open if h is owner or h in others], 2):
             self._together[pair] = self._together.get(pair, 0) + reading.sample.interval
 
@@ -158,6 +166,8 @@ class Happenings:
             older.peak = max(older.peak, younger.peak, key=lambda p: p.score)
             older.end, older.seen_at = max(older.end, younger.end), max(older.seen_at, younger.seen_at)
             older.area |= younger.area
+            older.strongest = np.maximum(older.strongest, younger.strongest)
+            older.trail.absorb(younger.trail)
             older.causes = _unit(older.causes + younger.causes)
             older.alarming |= younger.alarming
             older.is_crowd |= younger.is_crowd

@@ -46,9 +46,9 @@ class Trace:
             rows = zip(*(column[start : start + 4096].tolist() for column in columns), strict=True)
             yield "".join(f"{f},{t:.6f},{s:.{SCORE_DECIMALS}f},{a:d}\n" for f, t, s, a in rows)
 
-    def outline(self, points: int) -> np.ndarray:
+    def outline(self, points: int, first: int = 1, last: int | None = None) -> np.ndarray:
         """About `points` frames to draw at most: each stretch's lowest and highest, so no peak is lost."""
-        frames = np.arange(1, len(self.scores))
+        frames = np.arange(1, len(self.scores))[max(first, 1) - 1 : last]
         if len(frames) <= points:
             return frames
         stretches = np.array_split(frames, points // 2)

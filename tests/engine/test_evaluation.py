@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 from tests.support.footage import Recorder
 from xvad_engine import InputError, evaluate
+from xvad_engine.evaluation.figures import auroc
 from xvad_engine.evaluation.labels import read_labels
-from xvad_engine.evaluation.metrics import auroc
 from xvad_engine.observer import Observer
 
 SCORES = {"01": [0.1, 0.9, 0.8, 0.95, 0.3], "02": [0.2, 0.86, 0.1, 0.1, 0.8]}  # from frame 1

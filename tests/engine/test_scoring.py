@@ -86,7 +86,7 @@ def test_a_stream_refuses_bad_frames_and_carries_on(reference, result, images):
 
 def track(scores, chunk=1000):
     """(start, peak, end) of each event, for scores from frame 1 on at 10 frames a second."""
-    scores, tracker, events = np.array([0, *scores]), EventTracker(), []
+    scores, tracker, events = np.array([0, *scores]), EventTracker((0, 0, 1, 1)), []
     whole = features(
         np.zeros((len(scores) - 1, 64, 13), np.float32), np.ones((len(scores) - 1, 64, 13), bool)
     )

@@ -97,4 +97,4 @@ def features(descriptors, valid, magnitudes=0.0, fps=10):
 
 
 def training(name, chunk, **span):
-    return Training(Segment(name, f"hash of {name}", **span), lambda: [chunk])
+    return Training(Segment(name, f"hash of {name}", **span), lambda wanted: [chunk])

@@ -1,5 +1,7 @@
 """Fixtures for the full method."""
 
+from types import SimpleNamespace
+
 import pytest
 
 import xvad_engine
@@ -36,3 +38,21 @@ def lone_clip(tmp_path_factory):
     """Someone runs from 14 s to about 18 s."""
     world = Street()
     return world.film(tmp_path_factory.mktemp("lone") / "lone.mp4", 4, 30, world.plant("speed", 1, enters=14))
+
+
+@pytest.fixture(scope="session")
+def joggers(tmp_path_factory):
+    """A street where six people jog, which is new but harmless, and one leaves a bag.
+
+    Its normal footage isn't quite normal: someone walks along the wall, from 20 s on.
+    """
+    world, folder = Street(), tmp_path_factory.mktemp("joggers")
+    train = world.film(folder / "ordinary.mp4", 1, 40, world.plant("place", 3, enters=20))
+    test = [
+        world.film(
+            folder / f"jogger-{seed}.mp4", 20 + seed, 5, world.plant("speed", seed, enters=0.3), spacing=6
+        )
+        for seed in range(6)
+    ]
+    test.append(world.film(folder / "bag.mp4", 22, 14, world.plant("stay", 1), spacing=6))
+    return SimpleNamespace(train=train, test=test)

@@ -47,8 +47,14 @@ class Reading:
 
 
 class Watch:
-    def __init__(self, normal: Normal, cells: Size, blocks: Blocks | None = None) -> None:
-        """With `blocks`, the video is one that `normal` came from, and each block is held out in turn."""
+    def __init__(
+        self, normal: Normal, cells: Size, ignored: np.ndarray, blocks: Blocks | None = None
+    ) -> None:
+        """`ignored` has a flag for each patch.
+
+        With `blocks`, the video is one that `normal` came from, and each block is held out in turn.
+        """
+        self._watched_patches, self._ignored = ~ignored.ravel(), ignored.repeat(2, 0).repeat(2, 1)
         self._normal, self._cells, self._blocks = normal, cells, blocks
         self.scenery = Scenery(normal.views)
         self._grid = coordinates(cells[1], cells[0])
@@ -62,8 +68,9 @@ class Watch:
     def step(self, sample: Sample, *, skip: bool = False) -> tuple[Reading | None, Trouble | None]:
         """No reading while the camera has trouble; and the trouble, once it is over."""
         over, time = self.scenery.step(sample), sample.moment.time
-        if sample.opens_run or over or skip:
-            self._carried[:], self._filled[:], self._stay[:] = 0, HEAD_START if sample.opens_run else 1, 0
+        opens = sample.opens_run or not self._filled.any()  # a segment may begin in mid-run
+        if opens or over or skip:
+            self._carried[:], self._filled[:], self._stay[:] = 0, HEAD_START if opens else 1, 0
             self._glanced_at = time - 0.5
         if self.scenery.camera.trouble or skip:
             return None, over
@@ -86,6 +93,7 @@ class Watch:
             fresh[..., KIND] = np.minimum(self._kind(sample.patches, weights, fold), confirmed)
             self._measure_stays()
 
+        fresh[self._ignored] = 0
         taken = 1 - np.exp(-elapsed / MEMORY_SECONDS)
         self._filled += taken * (1 - self._filled)
         self._carried = carried + (fresh - carried) * (taken / self._filled)
@@ -94,6 +102,7 @@ class Watch:
         # An unfamiliar look where something has stayed is that thing's, and adds to its stay.
         evidence[STAY] += LOOK_TO_STAY * evidence[KIND] * self._stayed_near
         evidence[KIND] *= ~self._stayed_near
+        evidence[:, self._ignored] = 0
         dwell = self.scenery.dwell
         return Reading(sample, fold, evidence, velocity, self._patches, dwell, self._longest), over
 
@@ -107,7 +116,7 @@ class Watch:
         return near[..., :2] / (near[..., 2:] + np.float32(1e-3)), sums[..., 2].copy()
 
     def _kind(self, patches: np.ndarray, weights: np.ndarray, fold: int) -> np.ndarray:
-        if len(patches):
+        if len(patches := patches[self._watched_patches[patches["patch"]]]):
             self._patches = patches
         found = self._normal.looks.evidence(patches, shrink(weights, 2), fold)
         # A patch holds ground too, which is unfamiliar where nothing has moved.

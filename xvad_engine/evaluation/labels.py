@@ -23,6 +23,24 @@ class Labels:
     by_video: dict[str, list[Truth]] = field(default_factory=lambda: defaultdict(list))
     unmatched: list[str] = field(default_factory=list)  # labelled names that no scored video has
     table: Path | None = None  # a table lists only happenings, so a video that it omits has none
+    omitted: list[str] = field(default_factory=list)  # the videos taken to have none in that way
+    unlabelled: list[str] = field(default_factory=list)
+
+
+def label_videos(path: Path, stems: list[str], observer: Observer) -> Labels:
+    """`read_labels`, with every video accounted for, and a note of whatever found no partner."""
+    known = read_labels(path, stems, observer)
+    others = [stem for stem in stems if stem not in known.by_video]
+    if known.unmatched:
+        observer.note(f"{path}: no scored video matches the labels for {', '.join(known.unmatched)}.")
+    # With a name unmatched, a video without rows may be that name misspelt, so it isn't taken as normal.
+    if known.table and not known.unmatched:
+        known.omitted = others
+        known.by_video |= {stem: [Truth(known.table)] for stem in others}
+    elif others and known.by_video:
+        known.unlabelled = others
+        observer.note(f"{path}: there are no labels for {', '.join(others)}, so they are left out.")
+    return known
 
 
 def read_labels(path: Path, stems: list[str], observer: Observer) -> Labels:

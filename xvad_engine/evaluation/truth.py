@@ -1,6 +1,7 @@
 """One video's ground truth, and how it lines up with the video's frames."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -34,6 +35,16 @@ class Truth:
                 self.source, f"it labels {len(self.flags)} frames, but {video} has {count}", remedy
             )
         return self.flags
+
+
+def agreed(truths: Sequence[Truth], video: str, count: int, black_lead: bool) -> np.ndarray:
+    """Each frame's flag, if every file that labels the video says the same."""
+    flags, *others = (truth.per_frame(video, count, black_lead=black_lead) for truth in truths)
+    for truth, other in zip(truths[1:], others, strict=True):
+        if not np.array_equal(flags, other):
+            cause = f"it disagrees with {truths[0].source.name} about {video}"
+            raise InputError(truth.source, cause, "Name just one of them")
+    return flags
 
 
 def match_name(name: str, stems: list[str]) -> str | None:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from xvad_engine.events import Event, Sample
+from xvad_engine.events import Event, Sample, box_of_cells
+from xvad_engine.explain.likeness import paper_look
 from xvad_engine.explain.records import (
     MEANINGS,
     Alarm,
@@ -13,8 +14,8 @@ from xvad_engine.explain.records import (
     short,
 )
 from xvad_engine.explain.sentence import NO_MOTION, sentence
-from xvad_engine.features.settings import CELLS, Box, Settings, cell_box
-from xvad_engine.reference.model import standardise
+from xvad_engine.features.settings import CELLS, Box
+from xvad_engine.reference.model import Model, PaperModel, standardise
 from xvad_engine.reference.neighbours import search
 from xvad_engine.scoring import Scorer
 
@@ -36,9 +37,7 @@ def explain(scorer: Scorer, sample: Sample) -> Explanation:
             Deviation(name, short(values[j]) if valid[j] else None, short(model.median[cell, j]), short(z[j]))
             for j, name in enumerate(MEANINGS)
         )
-        _, distance, row = search(z[None], model.memories[cell].vectors)
-        segment, moment = model.origin(model.memories[cell].origins[row[0]])
-        nearest = NearestNormal(segment.name, segment.sha256, moment.frame, moment.time, short(distance[0]))
+        nearest = nearest_row(model, cell, z)
     departures = sorted((d for d in deviations if d.z), key=lambda d: -abs(d.z))[:DEPARTURES]
 
     return Explanation(
@@ -48,7 +47,7 @@ def explain(scorer: Scorer, sample: Sample) -> Explanation:
         threshold=model.threshold,
         sentence=sentence(top_cells[0], departures) if top_cells else NO_MOTION,
         picture=(model.settings.width, model.settings.height),
-        grid=_box(model.settings, {0, CELLS - 1}),
+        grid=box_of_cells(model.settings.grid, (0, CELLS - 1)),
         percentiles=tuple(percentiles.round(6).tolist()),
         top_cells=top_cells,
         descriptors=deviations,
@@ -57,12 +56,29 @@ def explain(scorer: Scorer, sample: Sample) -> Explanation:
     )
 
 
-def explain_event(scorer: Scorer, event: Event) -> Alarm:
-    return alarm_of(
-        event.start, event.end, _box(scorer.model.settings, event.cells), explain(scorer, event.peak)
+def nearest_row(model: PaperModel, cell: int, z: np.ndarray) -> NearestNormal:
+    _, distance, row = search(z[None], model.memories[cell].vectors)
+    return nearest_at(model, model.memories[cell].origins[row[0]], distance[0])
+
+
+def nearest_at(
+    model: Model, origin: int, distance: float, channel: str = "motion", box: Box | None = None
+) -> NearestNormal:
+    segment, moment = model.origin(origin)
+    return NearestNormal(
+        segment.name,
+        segment.sha256,
+        moment.frame,
+        moment.time,
+        short(distance),
+        channel,
+        box,
+        segment.is_lesson,
     )
 
 
-def _box(settings: Settings, cells: set[int]) -> Box:
-    left, top, right, bottom = np.array([cell_box(settings.grid, cell) for cell in cells]).round(6).T.tolist()
-    return min(left), min(top), max(right), max(bottom)
+def explain_event(scorer: Scorer, event: Event) -> Alarm:
+    box, explanation = box_of_cells(scorer.model.settings.grid, event.cells), explain(scorer, event.peak)
+    return alarm_of(
+        event.start, event.end, box, explanation, trail=event.trail.finish(), look=paper_look(explanation)
+    )

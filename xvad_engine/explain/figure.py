@@ -14,13 +14,18 @@ from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.trace import Trace
 
 STATIC = Path(__file__).parent / "static"
+TRACE_POINTS = 600
 # Samples of the inferno colour map: its lightness rises steadily, so it reads with any colour vision.
 HEAT = np.array([(66, 10, 104), (147, 38, 103), (221, 81, 58), (252, 165, 10), (246, 215, 70)])
 
 
-def _heat(percentile: float) -> str:
+def heat_colour(level: float, *, solid: bool = False) -> str:
+    """As #rrggbbaa. Over a picture, the lowest levels are left clear."""
     stops = np.linspace(0, 1, len(HEAT))
-    return "#" + "".join(f"{round(np.interp(percentile, stops, channel)):02x}" for channel in HEAT.T)
+    opacity = 1 if solid else (0.14 + 0.3 * level**2) * (level > 0.12)
+    return "#" + "".join(
+        f"{round(value):02x}" for value in (*(np.interp(level, stops, c) for c in HEAT.T), 255 * opacity)
+    )
 
 
 def _pixels(box: Box, size: tuple[int, int]) -> tuple[float, ...]:
@@ -37,7 +42,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.globals["channels"] = CHANNELS
-templates.filters |= {"clock": clock, "heat": _heat, "pixels": _pixels}
+templates.filters |= {"clock": clock, "heat": heat_colour, "pixels": _pixels}
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,17 @@ def trace_panel(trace: Trace, outline: np.ndarray, alarm: Alarm | None) -> Marku
     xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline] / trace.top)
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
     return _macro("trace_panel", points, duration, trace.threshold, trace.top, alarm)
+
+
+def page(template: str, **context: object) -> str:
+    """A whole page, with its styles inside."""
+    css = "".join((STATIC / "figure" / name).read_text("utf-8") for name in ("theme.css", "panels.css"))
+    return templates.get_template(template).render(css=Markup(css), **context)
+
+
+def ramp() -> Markup:
+    """The heat-map's scale, for a legend."""
+    return _macro("ramp")
 
 
 def objects_picture(url: str, size: tuple[int, int], objects: Objects) -> Markup:

@@ -8,10 +8,9 @@ import numpy as np
 
 from xvad_engine.channels import WHOLE
 from xvad_engine.channels.motion import CRAWL, HEADINGS, polar
-from xvad_engine.channels.watch import DIRECTION, KIND, SPEED, STAY
+from xvad_engine.channels.watch import DIRECTION, KIND, SPEED, STAY, Reading
 from xvad_engine.durations import spoken
 from xvad_engine.features.settings import CELL_SIDE, Box
-from xvad_engine.happenings import Peak
 from xvad_engine.reference.model import FullModel
 
 NEAR = 2.0  # cells, that count as much as a doubling of speed when looking for an example
@@ -30,21 +29,21 @@ class Finding:
     box: Box | None
 
 
-def find(model: FullModel, peak: Peak, cause: int, sources: np.ndarray) -> Finding:
+def find(model: FullModel, reading: Reading, cause: int, sources: np.ndarray) -> Finding:
     """`sources` is each cell's share of the cause's evidence."""
     if cause == KIND:
-        return _kind(model, peak, sources)
-    return _stay(model, peak, sources) if cause == STAY else _motion(model, peak, cause, sources)
+        return _kind(model, reading, sources)
+    return _stay(model, reading, sources) if cause == STAY else _motion(model, reading, cause, sources)
 
 
-def _motion(model: FullModel, peak: Peak, cause: int, sources: np.ndarray) -> Finding:
-    traffic, fold, moving = model.normal.traffic, peak.reading.fold, peak.reading.sample.motion
+def _motion(model: FullModel, reading: Reading, cause: int, sources: np.ndarray) -> Finding:
+    traffic, fold, moving = model.normal.traffic, reading.fold, reading.sample.motion
     cell, weights = int(sources.argmax()), sources.flat[moving["cell"]]
     if weights.sum() > 0:
         velocity = np.average(moving["velocity"].astype(float), 0, weights)
         speed = float(np.average(polar(moving["velocity"])[0], weights=weights))
     else:
-        velocity, speed = CELL_SIDE * peak.reading.velocity.reshape(-1, 2)[cell], 0.0
+        velocity, speed = CELL_SIDE * reading.velocity.reshape(-1, 2)[cell], 0.0
     heading, ways = int(polar(velocity[None])[1][0]), traffic.seconds[fold, cell]
     example = _example(model, fold, cell, velocity)
     if cause == SPEED:
@@ -79,14 +78,14 @@ def _example(model: FullModel, fold: int, cell: int, velocity: np.ndarray) -> tu
     return int(rows["origin"][row]), float(distances[row]), _box(model, down[row], across[row])
 
 
-def _kind(model: FullModel, peak: Peak, sources: np.ndarray) -> Finding:
-    looks, patches, columns = model.normal.looks, peak.reading.patches, model.settings.patches[0]
-    distances, rows = looks.nearest(patches["vector"], peak.reading.fold)
+def _kind(model: FullModel, reading: Reading, sources: np.ndarray) -> Finding:
+    looks, patches, columns = model.normal.looks, reading.patches, model.settings.patches[0]
+    distances, rows = looks.nearest(patches["vector"], reading.fold)
     down, across = np.divmod(patches["patch"].astype(int), columns)
     row, column = np.unravel_index(sources.argmax(), sources.shape)
     apart = np.hypot(2 * down + 0.5 - row, 2 * across + 0.5 - column)
     chosen = int((distances * (apart <= apart.min() + 3)).argmax())
-    distance, found = float(distances[chosen]), looks.rows[rows[chosen]]
+    distance, found = float(distances[chosen]), looks.row(rows[chosen])
     top, left = divmod(int(found["patch"]), columns)
     return Finding(
         distance,
@@ -99,8 +98,8 @@ def _kind(model: FullModel, peak: Peak, sources: np.ndarray) -> Finding:
     )
 
 
-def _stay(model: FullModel, peak: Peak, sources: np.ndarray) -> Finding:
-    reading, stays = peak.reading, model.normal.stays
+def _stay(model: FullModel, reading: Reading, sources: np.ndarray) -> Finding:
+    stays = model.normal.stays
     weights = cv2.resize(sources, reading.dwell.shape[::-1], interpolation=cv2.INTER_NEAREST) * reading.dwell
     y, x = map(int, np.unravel_index(weights.argmax(), weights.shape))
     seconds, usual = float(reading.dwell[y, x]), float(reading.longest[y, x])

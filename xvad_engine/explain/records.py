@@ -1,9 +1,16 @@
 """Explanations and alarms as plain records. They are stored and exported as JSON, field for field."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
+
+from xvad_engine.errors import InputError
 from xvad_engine.features.settings import GRID, Box, Size, cell_box
+from xvad_engine.maps import heat_levels
 from xvad_engine.objects.records import Detection, Objects
+from xvad_engine.reference.training import HARMLESS_TROUBLES, Segment
+from xvad_engine.trail import Trail
 from xvad_engine.video.footage import Moment
 
 MEANINGS = {
@@ -36,7 +43,12 @@ EXAMPLES = {
     "stillness": "That spot in normal footage, at its longest stay if it had one",
     "camera": "The scene's usual view",
 }
+LOOK_UNIT = 32  # what 1 is stored as, in the signed bytes of a look
 COMPASS = ("right", "down and right", "down", "down and left", "left", "up and left", "up", "up and right")
+
+
+def compass(degrees: float) -> str:
+    return COMPASS[round(degrees / 45) % 8]
 
 
 def short(value: float) -> float:
@@ -58,7 +70,7 @@ class Deviation:
     @property
     def reading(self) -> str:
         """Of one of the full method's descriptors."""
-        heading, usual_heading = (COMPASS[round((angle or 0) / 45) % 8] for angle in (self.value, self.usual))
+        heading, usual_heading = compass(self.value or 0), compass(self.usual)
         return CAUSES[self.name][2].format(**vars(self), heading=heading, usual_heading=usual_heading)
 
 
@@ -87,10 +99,11 @@ class NearestNormal:
     distance: float
     channel: str = "motion"
     box: Box | None = None  # where in that frame, if not at the top cell
+    taught: bool = False  # it is an alarm that was taught as normal
 
     @property
     def caption(self) -> str:
-        return EXAMPLES[self.channel]
+        return "The closest thing that was taught as normal" if self.taught else EXAMPLES[self.channel]
 
 
 @dataclass(frozen=True)
@@ -115,9 +128,22 @@ class Explanation:
     heat: tuple[float, ...] = ()  # each cell's own score
     parts: tuple[Part, ...] = ()  # they add up to the score; the largest first
     rarity: Rarity | None = None
+    causes: tuple[str, ...] = ()  # every one that had a real part in its alarm, at any time
 
     def cell_box(self, cell: int) -> Box:
         return cell_box(self.grid, cell, self.shape)
+
+    @property
+    def levels(self) -> list[float]:
+        """Each cell's place on the heat-map's scale."""
+        scores = self.percentiles or self.heat
+        return heat_levels(np.array(scores), self.threshold).tolist() if scores else []
+
+    @property
+    def nearest_box(self) -> Box | None:
+        """Where to look in the nearest normal frame."""
+        own = self.cell_box(self.top_cells[0]) if self.top_cells else None
+        return (self.nearest_normal.box or own) if self.nearest_normal else None
 
     def totals(self, by: str) -> dict[str | int | None, float]:
         """The score by `channel`, `descriptor` or `cell`, the largest first."""
@@ -143,6 +169,8 @@ class Alarm:
     box: Box  # around every cell that took part
     explanation: Explanation
     slot: int = field(default=0, kw_only=True)  # tells apart alarms that start at the same frame
+    trail: Trail = field(default=(), kw_only=True)  # empty: it fills its box throughout
+    look: bytes = field(default=b"", kw_only=True)  # for `alike`
 
     @property
     def rank(self) -> tuple[float, float]:
@@ -150,7 +178,27 @@ class Alarm:
         return -self.score, self.start_time - self.end_time
 
 
-def alarm_of(start: Moment, end: Moment, box: Box, explanation: Explanation, slot: int = 0) -> Alarm:
+def alike(look: bytes, others: list[bytes]) -> int | None:
+    """Of the looks of other alarms with its cause, the nearest, if it is alike."""
+    if not others or not look:
+        return 0 if others else None
+    vectors = np.frombuffer(b"".join(others), np.int8).reshape(len(others), -1).astype(np.float32)
+    distances = np.linalg.norm(vectors - np.frombuffer(look, np.int8), axis=1)
+    return int(distances.argmin()) if distances.min() <= LOOK_UNIT else None
+
+
+def lesson_of(alarm: Alarm, name: str, sha256: str, fps: float | None = None) -> Segment:
+    """An alarm in this video, to be taught as normal."""
+    cause = alarm.explanation.cause
+    if cause and cause not in CAUSES and cause not in HARMLESS_TROUBLES:
+        remedy = "If this is the camera's view now, fit on normal footage that shows it"
+        raise InputError(name, f"“{cause}” can't be taught as normal, as it hides the scene", remedy)
+    causes = alarm.explanation.causes or ((cause,) if cause else ())
+    trail = alarm.trail or ((alarm.start_frame, *alarm.box),)
+    return Segment(name, sha256, None, fps, alarm.start_frame, alarm.end_frame, trail, causes)
+
+
+def alarm_of(start: Moment, end: Moment, box: Box, explanation: Explanation, **more: Any) -> Alarm:
     return Alarm(
         start_frame=start.frame,
         end_frame=end.frame,
@@ -161,5 +209,5 @@ def alarm_of(start: Moment, end: Moment, box: Box, explanation: Explanation, slo
         score=explanation.score,
         box=box,
         explanation=explanation,
-        slot=slot,
+        **more,
     )

@@ -11,6 +11,7 @@ from xvad_engine.video.footage import Moment
 
 T = TypeVar("T")
 
+CHUNK_FRAMES = 256  # so a stored chunk's number says which frames it holds
 EMBEDDING = 384
 # A cell in which something moves: how fast, in pixels a second, and how much of the cell does.
 MOTION = np.dtype([("frame", "<i4"), ("cell", "<u2"), ("velocity", "<f2", 2), ("weight", "<f2")])

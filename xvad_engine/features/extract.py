@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from xvad_engine.features.chunk import Features
+from xvad_engine.features.chunk import CHUNK_FRAMES, Features
 from xvad_engine.features.full import FullDescriber
 from xvad_engine.features.pairing import Pair, Pairing
 from xvad_engine.features.paper import PaperDescriber
@@ -15,8 +15,6 @@ from xvad_engine.flow.interface import FlowEstimator
 from xvad_engine.flow.opening import open_estimator
 from xvad_engine.parallel import ahead, batched, ordered_map
 from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
-
-CHUNK_FRAMES = 256
 
 Step = tuple[Moment, Any]  # a frame, and what is known so far of the pair that ends at it, if one does
 

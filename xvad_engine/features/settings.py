@@ -57,6 +57,11 @@ class Settings:
         return round(self.width / PATCH_SIDE), round(self.height / PATCH_SIDE)
 
     @property
+    def shape(self) -> Size:
+        """The columns and rows of the cells that explanations name."""
+        return self.patches if self.is_full else (GRID, GRID)
+
+    @property
     def cells(self) -> Size:
         """Of the full method."""
         return self.analysed[0] // CELL_SIDE, self.analysed[1] // CELL_SIDE

@@ -12,8 +12,10 @@ from xvad_engine.features.settings import FULL_REVISION, Settings
 from xvad_engine.options import FLOW_REVISIONS, METHODS
 from xvad_engine.reference import full_file, paper_file
 from xvad_engine.reference.model import FullModel, Model, PaperModel
+from xvad_engine.reference.oddities import Oddity
 from xvad_engine.reference.training import Segment
 from xvad_engine.video.footage import MIN_SIDE, MOMENT_DTYPE
+from xvad_engine.zones import Zone, check_zones
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,14 @@ class _Header:
     settings: Settings
     threshold: float
     segments: tuple[Segment, ...]
+    zones: tuple[Zone, ...] = ()
+    oddest: tuple[Oddity, ...] = ()
 
 
 def write_model(model: Model, file: IO[bytes]) -> None:
     assert isinstance(model, PaperModel | FullModel)
     arrays, own = paper_file.pack(model) if isinstance(model, PaperModel) else full_file.pack(model)
-    header = _Header(model.method, model.settings, model.threshold, model.segments)
+    header = _Header(model.method, model.settings, model.threshold, model.segments, model.zones, model.oddest)
     arrays |= {"moments": model.moments, "segment_ends": model.segment_ends}
     meta = msgspec.to_builtins(header) | msgspec.to_builtins(own)
     write_archive(file, "reference", arrays, meta, compress=model.settings.is_full)
@@ -63,7 +67,10 @@ def _check_supported(name: object, header: _Header) -> None:
 
 def _unpack(header: _Header, arrays: dict[str, np.ndarray], meta: Any) -> Model:
     settings, moments, ends = header.settings, arrays["moments"], arrays["segment_ends"]
-    base = Model(settings, header.threshold, header.segments, moments, ends)
+    base = Model(
+        settings, header.threshold, header.segments, moments, ends, zones=header.zones, oddest=header.oddest
+    )
+    check_zones(header.zones)
     if not (
         header.method == settings.method
         and min(settings.width, settings.height) >= MIN_SIDE
@@ -71,6 +78,7 @@ def _unpack(header: _Header, arrays: dict[str, np.ndarray], meta: Any) -> Model:
         and moments.dtype == np.dtype(MOMENT_DTYPE)
         and ends.shape == (len(header.segments),)
         and ends[-1] == len(moments)
+        and all(0 <= oddity.segment < len(ends) for oddity in header.oddest)
     ):
         raise ValueError("its arrays disagree")
     return (full_file if settings.is_full else paper_file).unpack(base, arrays, meta)

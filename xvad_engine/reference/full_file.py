@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from xvad_engine.channels import FOLDS
-from xvad_engine.channels.appearance import LOOK, Looks
+from xvad_engine.channels.appearance import LOOK, TAUGHT_LOOK, Looks
 from xvad_engine.channels.blocks import Blocks
 from xvad_engine.channels.fusion import Units
 from xvad_engine.channels.learning import EXAMPLE
@@ -34,6 +34,7 @@ def pack(model: FullModel) -> tuple[dict[str, np.ndarray], object]:
         "views": views.images,
         "view_origins": views.origins,
         "looks": normal.looks.rows,
+        "taught_looks": normal.looks.taught,
         "examples": model.examples,
     }
     for name, record in {"traffic": normal.traffic, "stays": normal.stays, "units": model.units}.items():
@@ -46,10 +47,12 @@ def unpack(base: Model, arrays: dict[str, np.ndarray], meta: Any) -> FullModel:
         return kind(*(arrays[f"{kind.__name__.lower()}_{field.name}"] for field in fields(kind)))
 
     header = msgspec.convert(meta, _Header)
+    arrays.setdefault("taught_looks", np.empty(0, TAUGHT_LOOK))
     if not _consistent(base, header, arrays):
         raise ValueError("its arrays disagree")
     views = Views(arrays["views"], arrays["view_origins"], header.recognisable)
-    normal = Normal(views, record(Traffic), Looks(arrays["looks"], header.usual_distance), record(Stays))
+    looks = Looks(arrays["looks"], header.usual_distance).with_taught(arrays["taught_looks"])
+    normal = Normal(views, record(Traffic), looks, record(Stays))
     return FullModel(
         **vars(base),
         normal=normal,
@@ -75,13 +78,14 @@ def _consistent(base: Model, header: _Header, arrays: dict[str, np.ndarray]) -> 
         arrays["view_origins"],
         arrays["stays_origins"],
         arrays["looks"]["origin"],
+        arrays["taught_looks"]["origin"],
         arrays["examples"]["origin"],
     )
     return (
         all(arrays[name].shape == shape and np.isfinite(arrays[name]).all() for name, shape in shapes.items())
-        and (arrays["views"].dtype, arrays["looks"].dtype, arrays["examples"].dtype)
-        == (np.dtype("u1"), LOOK, EXAMPLE)
+        and [arrays[name].dtype for name in ("views", "looks", "taught_looks", "examples")]
+        == [np.dtype("u1"), LOOK, TAUGHT_LOOK, EXAMPLE]
         and all(each.max(initial=0) < len(base.moments) for each in origins)
-        and len(header.blocks) in (0, len(base.segments))
+        and len(header.blocks) in (0, sum(not segment.is_lesson for segment in base.segments))
         and min(header.tail.hours, header.usual_distance, arrays["units_gain"].min()) > 0
     )

@@ -1,5 +1,6 @@
 """Fitting the full method: the views, then each channel's normal, then units and peaks on held-out blocks."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,12 +18,14 @@ from xvad_engine.channels.watch import CAUSES, Normal, Watch
 from xvad_engine.durations import clock, spoken
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import FullFeatures, Sample
-from xvad_engine.features.settings import Settings
+from xvad_engine.features.settings import Settings, cell_box
 from xvad_engine.observer import Observer
 from xvad_engine.reference.model import FullModel
+from xvad_engine.reference.oddities import HELD_OUT, find_oddities
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, Tail, find_peaks
 from xvad_engine.reference.training import Training, list_names
 from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.zones import Zone, ignored_cells
 
 MIN_SECONDS = 4.0
 VIEW_GLANCES = 160
@@ -36,10 +39,12 @@ def fit_full(
     observer: Observer,
     *,
     false_alarms: float | None = None,
+    zones: tuple[Zone, ...] = (),
     scan: bool = False,
 ) -> FullModel:
     moments, views = _survey(settings, training)
     blocks = deal([(m["time"][0], m["time"][-1]) if len(m) else (0, 0) for m in moments])
+    ignored = ignored_cells(zones, settings.grid, settings.patches)
     total, done = PASSES * sum(map(len, moments)), 0
 
     def samples(item: Training) -> Iterator[Sample]:
@@ -51,7 +56,7 @@ def fit_full(
 
     def held_out(stride: int) -> Iterator[tuple[int, Sample, np.ndarray]]:
         for number, item in enumerate(training):
-            watch = Watch(lesson.normal, settings.cells, blocks[number])
+            watch = Watch(lesson.normal, settings.cells, ignored, blocks[number])
             for sample in samples(item):
                 skip = int(sample.moment.time // 30 + number) % stride > 0
                 if reading := watch.step(sample, skip=skip)[0]:
@@ -60,14 +65,25 @@ def fit_full(
     lesson = learn(map(samples, training), blocks, views, settings.cells)
     stride = max(1, round(sum(b.length * b.count for b in blocks) / UNIT_SECONDS))
     highest = np.array([pooled.max((1, 2)) for *_, pooled in held_out(stride)])
-    units = Units.of(highest if len(highest) else np.zeros((1, len(CAUSES))), scan=scan)
-    scored = np.fromiter(
-        ((n, s.moment.time, s.interval, units.parts(pooled).sum(0).max()) for n, s, pooled in held_out(1)),
-        (float, 4),
-    )
-    if (seconds := float(scored[:, 2].sum())) < MIN_SECONDS:
+    highest = highest if len(highest) else np.zeros((1, len(CAUSES)))
+    # Something odd in the footage widens a fit's units, and so hides itself. A scan's resist that.
+    units, wary = Units.of(highest, scan=scan), Units.of(highest, scan=True)
+    seconds, scores = 0.0, array("d")
+
+    def scored() -> Iterator[tuple[int, int, float, float, int, int]]:
+        nonlocal seconds
+        for number, sample, pooled in held_out(1):
+            seconds += sample.interval
+            scores.append(units.parts(pooled).sum(0).max())
+            parts = wary.parts(pooled).reshape(len(CAUSES), -1)
+            cell = int(parts.sum(0).argmax())
+            yield number, *sample.moment[:2], parts[:, cell].sum(), cell, int(parts[:, cell].argmax())
+
+    rows = np.fromiter(scored(), HELD_OUT)
+    if seconds < MIN_SECONDS:
         raise _too_little(training, seconds)
-    peaks = [p for n in range(len(training)) for p in find_peaks(*scored[scored[:, 0] == n][:, 1::2].T)]
+    by_segment = np.split(np.array([rows["time"], scores]), np.flatnonzero(np.diff(rows["segment"])) + 1, 1)
+    peaks = [peak for own in by_segment for peak in find_peaks(*own)]
     tail = Tail(tuple(sorted(peaks, reverse=True)[:KEPT_PEAKS]), seconds / 3600, len(lesson.troubles))
     if not scan:
         _report_troubles(lesson, training, observer)
@@ -82,6 +98,9 @@ def fit_full(
         units=units,
         tail=tail,
         blocks=blocks if scan else (),
+        oddest=()
+        if scan
+        else find_oddities(rows, lambda c: cell_box(settings.grid, c, settings.cells), CAUSES),
     )
 
 

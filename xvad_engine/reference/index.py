@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from xvad_engine.devices import Device
-from xvad_engine.reference.neighbours import KernelIndex
+from xvad_engine.reference.neighbours import NEIGHBOURS, KernelIndex
 
 
 class Index(Protocol):
@@ -14,9 +14,9 @@ class Index(Protocol):
         """Equation 9 for each memory's own (count, 13) queries."""
 
 
-def build_index(memories: Sequence[np.ndarray], device: Device) -> Index:
+def build_index(memories: Sequence[np.ndarray], device: Device, k: int = NEIGHBOURS) -> Index:
     if not device.on_tensors:
-        return KernelIndex(memories)
+        return KernelIndex(memories, k)
     from xvad_engine.reference.neighbours_tensors import TensorIndex  # PyTorch is slow to import
 
-    return TensorIndex(memories, device.name)
+    return TensorIndex(memories, device.name, k)

@@ -1,6 +1,6 @@
 """What a fit learns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,9 +9,11 @@ from xvad_engine.channels.fusion import Units
 from xvad_engine.channels.watch import Normal
 from xvad_engine.durations import spoken
 from xvad_engine.features.settings import CELLS, Settings
+from xvad_engine.reference.oddities import Oddity
 from xvad_engine.reference.sensitivity import Tail
 from xvad_engine.reference.training import Segment
 from xvad_engine.video.footage import Moment
+from xvad_engine.zones import Zone, ignored_cells
 
 ALARM_THRESHOLD = 0.85  # θ, §4.3.3
 
@@ -24,6 +26,10 @@ class Memory:
     origins: np.ndarray  # (rows,) int32, into `Model.moments`
     calibration: np.ndarray  # out-of-fold distances, ascending
 
+    def percentiles(self, distances: np.ndarray) -> np.ndarray:
+        """Equation 10."""
+        return (1 + np.searchsorted(self.calibration, distances, side="left")) / (len(self.calibration) + 1)
+
 
 @dataclass(frozen=True)
 class Model:
@@ -32,6 +38,18 @@ class Model:
     segments: tuple[Segment, ...]
     moments: np.ndarray  # every training pair, segment after segment
     segment_ends: np.ndarray  # (segments,) where each one stops in `moments`
+    zones: tuple[Zone, ...] = field(default=(), kw_only=True)  # to ignore
+    oddest: tuple[Oddity, ...] = field(default=(), kw_only=True)
+
+    @property
+    def ignored(self) -> np.ndarray:
+        """(rows, columns) of the cells that explanations name."""
+        return ignored_cells(self.zones, self.settings.grid, self.settings.shape)
+
+    @property
+    def footage(self) -> dict[str, str]:
+        """The name of each video fitted on, by its hash."""
+        return {segment.sha256: segment.name for segment in self.segments if not segment.is_lesson}
 
     @property
     def method(self) -> str:
@@ -73,6 +91,10 @@ class FullModel(Model):
     units: Units
     tail: Tail
     blocks: tuple[Blocks, ...]  # a scan's, for each segment. Otherwise none, and `normal` has no folds.
+
+    def blocks_of(self, sha256: str) -> Blocks | None:
+        """If it is a scan of this video."""
+        return next((b for s, b in zip(self.segments, self.blocks, strict=False) if s.sha256 == sha256), None)
 
     @property
     def summary(self) -> str:

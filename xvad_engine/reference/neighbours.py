@@ -12,17 +12,22 @@ BLOCK = 256  # memory rows that stay in the first-level cache while every query 
 
 
 class KernelIndex:
-    def __init__(self, memories: Sequence[np.ndarray]) -> None:
-        self._memories = memories
+    def __init__(self, memories: Sequence[np.ndarray], k: int = NEIGHBOURS) -> None:
+        self._memories, self._k = memories, k
 
     def distances(self, queries: Sequence[np.ndarray]) -> list[np.ndarray]:
         asked = zip(queries, self._memories, strict=True)
-        return [search(rows, vectors)[0] if len(rows) else np.empty(0, np.float32) for rows, vectors in asked]
+        return [
+            search(rows, vectors, self._k)[0] if len(rows) else np.empty(0, np.float32)
+            for rows, vectors in asked
+        ]
 
 
-def search(queries: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def search(
+    queries: np.ndarray, vectors: np.ndarray, k: int = NEIGHBOURS
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each query: Equation 9's distance, the distance to the nearest row, and that row."""
-    squares = np.full((len(queries), NEIGHBOURS), np.inf, np.float32)
+    squares = np.full((len(queries), k), np.inf, np.float32)
     nearest = np.zeros(len(queries), np.int64)
     block, scratch = np.empty((DESCRIPTORS, BLOCK), np.float32), np.empty(BLOCK, np.float32)
     _search(np.ascontiguousarray(queries), np.ascontiguousarray(vectors), block, scratch, squares, nearest)
@@ -39,14 +44,14 @@ def _search(
     squares: np.ndarray,
     nearest: np.ndarray,
 ) -> None:
-    rows = vectors.shape[1]
+    rows, last = vectors.shape[1], squares.shape[1] - 1
     for start in range(0, rows, BLOCK):
         for j in range(DESCRIPTORS):
             for i in range(BLOCK):
                 block[j, i] = vectors[j, start + i] if start + i < rows else np.inf
         for q in range(len(queries)):
             query, best = queries[q], squares[q]
-            worst, closer = best[NEIGHBOURS - 1], np.int32(0)
+            worst, closer = best[last], np.int32(0)
             for i in range(BLOCK):
                 total = np.float32(0)
                 for j in range(DESCRIPTORS):
@@ -57,8 +62,8 @@ def _search(
             if not closer:
                 continue
             for i in range(BLOCK):
-                if scratch[i] < best[NEIGHBOURS - 1]:
-                    rank = NEIGHBOURS - 1
+                if scratch[i] < best[last]:
+                    rank = last
                     while rank > 0 and scratch[i] < best[rank - 1]:
                         best[rank] = best[rank - 1]
                         rank -= 1

@@ -14,8 +14,8 @@ FAR = 1e15  # pads the smaller memories
 
 
 class TensorIndex:
-    def __init__(self, memories: Sequence[np.ndarray], device: str) -> None:
-        self._fallback = KernelIndex(memories)
+    def __init__(self, memories: Sequence[np.ndarray], device: str, k: int = NEIGHBOURS) -> None:
+        self._fallback, self._k = KernelIndex(memories, k), k
         # In double precision, |m|² − 2 q·m ranks neighbours as their true distances do.
         self._rows = torch.from_numpy(_padded([vectors.T for vectors in memories], FAR)).to(device).double()
         self._squares = self._rows.square().sum(-1)[:, None]
@@ -35,7 +35,7 @@ class TensorIndex:
     def _search(self, padded: np.ndarray) -> np.ndarray:
         queries = torch.from_numpy(padded).to(self._rows.device).double()
         ranks = torch.baddbmm(self._squares, queries, self._rows.transpose(1, 2), alpha=-2)
-        nearest = ranks.topk(NEIGHBOURS, largest=False).indices
+        nearest = ranks.topk(self._k, largest=False).indices
         cells = torch.arange(len(nearest), device=nearest.device)[:, None, None]
         return (self._rows[cells, nearest] - queries[:, :, None]).norm(dim=-1).mean(-1).float().cpu().numpy()
 

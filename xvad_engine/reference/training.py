@@ -1,14 +1,22 @@
 """Training footage as a fit sees it: ordered segments, and a way to read their features."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, TypeVar
 
 from xvad_engine.errors import InputError
-from xvad_engine.features.chunk import Features, read_chunks
+from xvad_engine.features.chunk import CHUNK_FRAMES, Features, read_chunks
 from xvad_engine.observer import Observer
+from xvad_engine.trail import Trail
 
 MIN_VIDEOS = {"full": 1, "paper": 2}  # §4.3.2 calibrates each video against the others
+HARMLESS_TROUBLES = (
+    "cut",
+    "flash",
+    "light",
+    "infrared",
+    "colour",
+)  # after the others, nothing can be searched
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Features)
@@ -24,21 +32,38 @@ class Segment:
     fps: float | None = None  # only if the user stated it
     first_frame: int = 0
     last_frame: int | None = None  # inclusive; None is the video's end
+    # A lesson, which is an alarm taught as normal, has these too.
+    trail: Trail = ()
+    causes: tuple[str, ...] = ()
+
+    @property
+    def is_lesson(self) -> bool:
+        return bool(self.trail)
+
+    @property
+    def is_trouble(self) -> bool:
+        return any(cause in HARMLESS_TROUBLES for cause in self.causes)
 
 
 @dataclass(frozen=True)
 class Training:
     segment: Segment
-    read: Callable[[], Iterable[Features]]  # the whole video's; may be called many times
+    read: Callable[[slice], Iterable[Features]]  # these of the video's chunks; may be called many times
 
     @classmethod
     def stored(cls, segment: Segment, files: Sequence[T], open_file: Callable[[T], IO[bytes]]) -> "Training":
-        return cls(segment, lambda: read_chunks(files, open_file))
+        return cls(segment, lambda wanted: read_chunks(files[wanted], open_file))
+
+    def cut(self, first: int, last: int | None) -> "Training":
+        return replace(self, segment=replace(self.segment, first_frame=first, last_frame=last))
 
     def chunks(self, kind: type[F]) -> Iterator[F]:
-        for chunk in self.read():
+        first, last = self.segment.first_frame, self.segment.last_frame
+        for chunk in self.read(
+            slice(first // CHUNK_FRAMES, None if last is None else last // CHUNK_FRAMES + 1)
+        ):
             assert isinstance(chunk, kind)
-            yield chunk.between(self.segment.first_frame, self.segment.last_frame)
+            yield chunk.between(first, last)
 
 
 def in_order(training: Iterable[Training], method: str, observer: Observer) -> list[Training]:

@@ -77,7 +77,7 @@ class Batch:
         footage.probe()
         result, digest = reference.score_footage(footage, self._observer), footage.digest()
         spans = tuple((s.first_frame, s.last_frame) for s in reference.model.segments if s.sha256 == digest)
-        if spans:
+        if digest in reference.model.footage:
             self._observer.note(
                 f"{footage.name}: the reference was fitted on this footage, so it looks normal."
             )

@@ -34,7 +34,7 @@ class ResultFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.videos = read_facts(path)
+        self.videos: dict[str, VideoFacts] = _read(path / "videos.json", dict[str, VideoFacts], {})
         self.alarms: list[VideoAlarm] = _read(path / "events.json", list[VideoAlarm], [])
 
     def add(self, stem: str, trace: Trace, alarms: list[Alarm], facts: VideoFacts) -> None:
@@ -58,10 +58,6 @@ class ResultFolder:
         for name, content in (("events.json", self.alarms), ("videos.json", self.videos)):
             with replacing(self.path / name) as scratch:
                 scratch.write_text(json.dumps(msgspec.to_builtins(content)) + "\n")
-
-
-def read_facts(folder: Path) -> dict[str, VideoFacts]:
-    return _read(folder / "videos.json", dict[str, VideoFacts], {})
 
 
 def _read(path: Path, kind: Any, default: object) -> Any:

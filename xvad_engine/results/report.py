@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import quote
 
-from markupsafe import Markup
-
 from xvad_engine.api import Result
 from xvad_engine.errors import InputError
-from xvad_engine.explain.figure import STATIC, Figure, templates, trace_panel
+from xvad_engine.explain.figure import TRACE_POINTS, Figure, page, trace_panel
 from xvad_engine.files import replacing
 from xvad_engine.objects.records import Objects
 from xvad_engine.reference.model import Model
@@ -19,8 +17,6 @@ from xvad_engine.results.folder import ResultFolder
 from xvad_engine.video.encode import jpeg
 from xvad_engine.video.find import one_video
 from xvad_engine.video.footage import Footage, Frame, Moment
-
-TRACE_POINTS = 600
 
 
 class Report:
@@ -118,8 +114,5 @@ def _still_name(stem: str, kind: str, frame: int) -> str:
 
 
 def _render(path: Path, template: str, **context: object) -> None:
-    css = Markup(
-        "".join((STATIC / "figure" / name).read_text("utf-8") for name in ("theme.css", "panels.css"))
-    )
     with replacing(path) as scratch:
-        scratch.write_text(templates.get_template(template).render(css=css, **context), "utf-8")
+        scratch.write_text(page(template, **context), "utf-8")

@@ -14,9 +14,9 @@ class Searcher:
         self.model = model
         self._scorer = Scorer(model) if isinstance(model, PaperModel) else None
 
-    def start(self, sha256: str = "") -> Search:
+    def start(self, sha256: str = "", *, mapped: bool = False) -> Search:
         """A scan's own footage is known by its hash, and each block of it is scored against the rest."""
         if self._scorer:
-            return PaperSearch(self._scorer)
+            return PaperSearch(self._scorer, mapped)
         assert isinstance(self.model, FullModel)
-        return FullSearch(self.model, sha256)
+        return FullSearch(self.model, sha256, mapped)

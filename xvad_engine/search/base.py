@@ -6,11 +6,13 @@ import numpy as np
 
 from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.features.chunk import Features
+from xvad_engine.maps import MapMaker, Maps
 from xvad_engine.trace import Trace
 
 
 class Search(ABC):
-    def __init__(self, threshold: float) -> None:
+    def __init__(self, threshold: float, maker: MapMaker | None) -> None:
+        self._maker = maker
         self._threshold, self._last_score = threshold, 0.0
 
     @abstractmethod
@@ -24,6 +26,11 @@ class Search(ABC):
     @abstractmethod
     def explain(self) -> Explanation | None:
         """Why the latest frame has its score; None until a pair has been analysed."""
+
+    def maps(self) -> Maps:
+        """Of the chunks since the last call. The search must have been started `mapped`."""
+        assert self._maker is not None
+        return self._maker.take()
 
     def _trace(self, features: Features, pair_scores: np.ndarray) -> Trace:
         scores = np.append(self._last_score, pair_scores)[np.cumsum(features.analysed)]

@@ -1,17 +1,19 @@
 """Searching by the full method."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from xvad_engine.channels.camera import Trouble
 from xvad_engine.channels.fusion import pool
-from xvad_engine.channels.watch import Watch
-from xvad_engine.explain.full import explain_happening, explain_peak
+from xvad_engine.channels.watch import CAUSES, Watch
+from xvad_engine.explain.full import apportion, explain_happening, explain_peak, patch_scores, top_places
 from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.explain.trouble import explain_trouble, trouble_alarm, trouble_score
 from xvad_engine.features.chunk import Features, FullFeatures, Sample
-from xvad_engine.happenings import Happening, Happenings, Peak, highest_cell
+from xvad_engine.happenings import FAINT, Happening, Happenings, Peak, highest_cell
+from xvad_engine.maps import MapMaker
 from xvad_engine.reference.model import FullModel
 from xvad_engine.search.base import Search
 from xvad_engine.trace import Trace
@@ -21,10 +23,18 @@ DECIMALS = 5  # single precision holds no more
 
 
 class FullSearch(Search):
-    def __init__(self, model: FullModel, sha256: str) -> None:
-        super().__init__(model.threshold)
-        own = (b for s, b in zip(model.segments, model.blocks, strict=False) if s.sha256 == sha256)
-        self._model, self._watch = model, Watch(model.normal, model.settings.cells, next(own, None))
+    def __init__(self, model: FullModel, sha256: str, mapped: bool) -> None:
+        settings = model.settings
+        nothing = np.zeros((len(CAUSES), math.prod(settings.patches)), np.float16)
+        maker = MapMaker(nothing, np.zeros(settings.glance_shape[:2], np.float16)) if mapped else None
+        super().__init__(model.threshold, maker)
+        self._model, self._watch = (
+            model,
+            Watch(model.normal, settings.cells, model.ignored, model.blocks_of(sha256)),
+        )
+        self._excused = {
+            cause for segment in model.segments if segment.is_trouble for cause in segment.causes
+        }
         self._happenings = Happenings(model.threshold)
         self._prelude: Moment | None = None
         self._latest: Peak | Moment | None = None  # a moment, while the camera has trouble
@@ -34,7 +44,9 @@ class FullSearch(Search):
         samples, scores, alarms = features.samples(), [], list[Alarm]()
         for moment, analysed in zip(features.timeline.tolist(), features.analysed.tolist(), strict=True):
             if analysed:
-                scores.append(self._step(next(samples), alarms))
+                scores.append(self._step(sample := next(samples), alarms))
+                if self._maker:
+                    self._map(self._maker, sample)
             else:
                 self._happenings.extend(Moment(*moment))
                 self._watch.scenery.camera.extend(Moment(*moment))
@@ -69,6 +81,14 @@ class FullSearch(Search):
         alarms += self._explained(self._happenings.step(reading, parts, scores))
         return self._latest.score
 
+    def _map(self, maker: MapMaker, sample: Sample) -> None:
+        if not isinstance(peak := self._latest, Peak):
+            return maker.add(sample.moment.frame, None, ())
+        top = top_places(apportion(peak)[2]) if peak.score >= FAINT * self._threshold else ()
+        dwell = peak.reading.dwell  # whoever walks by leaves half a second, which would only take up space
+        stays = None if sample.glance is None else dwell * (dwell >= 1)
+        maker.add(sample.moment.frame, patch_scores(peak.parts), top, stays)
+
     def _explained(self, happenings: list[Happening]) -> list[Alarm]:
         return [explain_happening(self._model, happening) for happening in happenings]
 
@@ -76,4 +96,6 @@ class FullSearch(Search):
         if trouble is None:
             return []
         alarm, start, self._prelude = trouble_alarm(self._model, trouble), self._prelude, None
+        if alarm.explanation.cause in self._excused:
+            return []
         return [replace(alarm, start_frame=start.frame, start_time=start.time) if start else alarm]

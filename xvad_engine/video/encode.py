@@ -9,10 +9,10 @@ import av
 import cv2
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from xvad_engine.video.footage import Frame
+from xvad_engine.video.footage import COPY_TICKS, Frame
 
 MAX_WIDTH = 1280
-TICK = Fraction(1, 90_000)
+TICK = Fraction(1, COPY_TICKS)
 
 
 def _shown_size(frame: Frame) -> tuple[int, int]:

@@ -76,6 +76,13 @@ class VideoFile:
                     f"({last.time:.1f} s) could be read. Export it again if it should be longer."
                 )
 
+    def moments(self, observer: Observer) -> Iterator[Moment]:
+        """Those of `frames`, without the cost of the pictures."""
+        with self._decoder() as (decoder, size):
+            for moment, _ in self._timed(decoder):
+                observer.progress(min(1.0, decoder.position / size))
+                yield moment
+
     def frames_at(self, moments: Iterable[Moment]) -> Iterator[Frame]:
         wanted = sorted(set(moments), reverse=True)
         reformatter = VideoReformatter()

@@ -16,10 +16,12 @@ from xvad_engine.video.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 PathLike = str | os.PathLike[str]
 
 
-def find_footage(paths: Iterable[PathLike], fps: float | None, observer: Observer) -> list[Footage]:
+def find_footage(
+    paths: PathLike | Iterable[PathLike], fps: float | None, observer: Observer
+) -> list[Footage]:
     """A file stands for itself, and a folder for the videos in and below it. Each is listed once."""
     found: dict[str, Footage] = {}
-    for path in map(Path, paths):
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if not path.exists():
             observer.skip(InputError(path, "there is no such file or folder", "Check the path"))
             continue
@@ -32,7 +34,7 @@ def find_footage(paths: Iterable[PathLike], fps: float | None, observer: Observe
 
 
 def one_video(path: PathLike, fps: float | None) -> Footage:
-    found = find_footage([path], fps, Observer())
+    found = find_footage(path, fps, Observer())
     if len(found) > 1:
         raise InputError(path, f"the folder holds {len(found)} videos", "Name one of them")
     return found[0]

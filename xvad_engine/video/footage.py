@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 NO_STAMP = -(2**63)
 MIN_SIDE = 32  # Equation 5 samples 16 pixels from each of 8 × 8 cells
+COPY_TICKS = 90_000  # a second, in the timestamps of the copies that we write
 MIN_FPS, MAX_FPS = 0.1, 1000.0
 
 

@@ -1,0 +1,77 @@
+"""Changing a fitted model without fitting it again: lessons, sensitivity and zones."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from xvad_engine.channels.teaching import teach
+from xvad_engine.errors import InputError
+from xvad_engine.features.chunk import FullFeatures, PaperFeatures
+from xvad_engine.reference.fitting import paper_threshold
+from xvad_engine.reference.model import FullModel, Memory, Model, PaperModel, standardise
+from xvad_engine.reference.neighbours import NEIGHBOURS
+from xvad_engine.reference.training import Training
+from xvad_engine.zones import Zone
+
+
+def with_lessons(model: Model, lessons: Iterable[Training]) -> Model:
+    return reduce(_with_lesson, lessons, model)
+
+
+def _with_lesson(model: Model, lesson: Training) -> Model:
+    """The full method learns only the thing on the lesson's trail. The paper's alarms are of whole frames."""
+    if lesson.segment.is_trouble:  # the search passes over trouble of its kind
+        moments, taught = [], model
+    elif isinstance(model, PaperModel):
+        paper = list(lesson.chunks(PaperFeatures))
+        moments, taught = [chunk.moments for chunk in paper], _remember(model, paper)
+    else:
+        assert isinstance(model, FullModel)
+        full = list(lesson.chunks(FullFeatures))
+        moments, taught = [chunk.moments for chunk in full], _widen(model, lesson, full)
+    longer = np.concatenate([model.moments, *moments])
+    segments, ends = (*model.segments, lesson.segment), np.append(model.segment_ends, len(longer))
+    return replace(taught, segments=segments, moments=longer, segment_ends=ends)
+
+
+def with_false_alarms(model: Model, per_hour: float | None) -> Model:
+    """None is the default. The paper's threshold is fixed."""
+    if not isinstance(model, FullModel):
+        return model
+    return replace(
+        model, threshold=model.tail.threshold(per_hour, model.units.floor, scan=bool(model.blocks))
+    )
+
+
+def with_zones(model: Model, zones: tuple[Zone, ...]) -> Model:
+    model = replace(model, zones=zones)
+    watched = ~model.ignored.ravel()
+    cells = int(watched[list(model.memories)].sum() if isinstance(model, PaperModel) else watched.sum())
+    if not cells:
+        raise InputError("Zones", "they leave nothing to watch", "Make them smaller")
+    return replace(model, threshold=paper_threshold(cells)) if isinstance(model, PaperModel) else model
+
+
+def _widen(model: FullModel, lesson: Training, chunks: list[FullFeatures]) -> Model:
+    segment = lesson.segment
+    samples = (sample for chunk in chunks for sample in chunk.samples())
+    normal, examples = teach(
+        model.normal, model.settings.cells, samples, segment.trail, segment.causes, len(model.moments)
+    )
+    return replace(model, normal=normal, examples=np.concatenate([model.examples, examples]))
+
+
+def _remember(model: PaperModel, chunks: list[PaperFeatures]) -> Model:
+    """Every cell gains the frames' rows, each as all its own neighbours. The calibration stays."""
+    descriptors, valid = (
+        np.concatenate([getattr(c, name) for c in chunks]) for name in ("descriptors", "valid")
+    )
+    z = standardise(descriptors, valid, model.median, model.scale)
+    memories = {}
+    for cell, memory in model.memories.items():
+        rows = np.flatnonzero(valid[:, cell, 0]).repeat(NEIGHBOURS)
+        origins = np.append(memory.origins, len(model.moments) + rows).astype(np.int32)
+        memories[cell] = Memory(np.hstack([memory.vectors, z[rows, cell].T]), origins, memory.calibration)
+    return replace(model, memories=memories)
