@@ -1,5 +1,6 @@
 """The one door to a team's objects. Pages, the API and media all come through it."""
 
+from collections.abc import Collection
 from typing import Any, TypeVar, cast
 
 from django.core.exceptions import PermissionDenied
@@ -30,6 +31,18 @@ def fetch(user: User, objects: QuerySet[M], needed: Role = Role.VIEWER, **lookup
     found = visible(user, objects).filter(**lookup).first()
     if found is None:
         raise Http404
+    return _allowed(found, needed)
+
+
+def fetch_all(user: User, objects: QuerySet[M], needed: Role, ids: Collection[int]) -> list[M]:
+    """As `fetch`, and all or none."""
+    found = [_allowed(each, needed) for each in visible(user, objects).filter(pk__in=ids)]
+    if len(found) < len(set(ids)):
+        raise Http404
+    return found
+
+
+def _allowed(found: M, needed: Role) -> M:
     if not role_on(found).includes(needed):
         raise PermissionDenied(f"This needs the {needed} role, and yours is {role_on(found)}.")
     return found

@@ -1,7 +1,17 @@
-"""Sending a stored file, whole or by range. Callers have checked access."""
+"""Sending a file: a stored one, whole or by range, or text as it is made. Callers have checked access."""
+
+from collections.abc import Iterable
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+)
+from django.utils.http import content_disposition_header
 from werkzeug.http import parse_range_header
 
 # A paused player stops reading. Short answers keep it from holding a server thread; it asks again for more.
@@ -36,3 +46,9 @@ def send_file(
         response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=600"
     return response
+
+
+def download(text: Iterable[str], name: str) -> StreamingHttpResponse:
+    kind = "text/csv" if name.endswith(".csv") else "application/json"
+    headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "private"}
+    return StreamingHttpResponse(text, content_type=f"{kind}; charset=utf-8", headers=headers)

@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "portal.scenes",
     "portal.jobs",
     "portal.review",
+    "portal.measure",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -129,6 +130,14 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(f"[{public.hostname}]" if ":" in public.hostname else public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+if SENDS_EMAIL := bool(env.str("EMAIL_URL", "")):
+    if not PUBLIC_URL or urlsplit(env.str("EMAIL_URL")).scheme not in ("smtp", "smtp+tls", "smtp+ssl"):
+        raise ImproperlyConfigured(
+            "EMAIL_URL must start with smtp+tls://, smtp+ssl:// or smtp://, and needs XVAD_URL for its links."
+        )
+    globals().update(env.email_url("EMAIL_URL"))
+    EMAIL_TIMEOUT = 10
+    DEFAULT_FROM_EMAIL = env.str("XVAD_EMAIL_FROM", f"X-VAD <xvad@{public.hostname}>")
 # Cookies ignore ports, so on localhost they are shared with whatever else runs there.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "xvad_session", "xvad_csrf"
 

@@ -1,15 +1,19 @@
 """Filters and tags for every template."""
 
+import json
 from datetime import datetime
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.template import RequestContext
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
-from portal.review.models import Alarm
-from portal.teams.models import Role
-from xvad_engine.durations import clock
+from portal.review.discussion import Mentions
+from portal.review.models import Alarm, Comment
+from portal.review.notifications import unread
+from portal.teams.models import Role, User
+from xvad_engine.durations import clock, spoken
+from xvad_engine.explain.figure import ramp
 
 register = template.Library()
 register.filter("clock", clock)
@@ -35,6 +39,41 @@ def moment(when: datetime) -> str:
 @register.filter
 def length_of(alarm: Alarm) -> str:
     return "one frame" if alarm.start_frame == alarm.end_frame else f"{max(alarm.duration, 0.1):.1f} s long"
+
+
+@register.filter
+def share(fraction: float | None) -> str:
+    return "–" if fraction is None else f"{fraction:.1%}"
+
+
+@register.filter
+def points(fraction: float | None) -> str:
+    return "" if fraction is None else f"{100 * fraction:+.2f}".replace("-", "−")
+
+
+@register.filter
+def said(comment: Comment, mentions: Mentions) -> str:
+    parts = mentions.split(comment.text)
+    marked = (format_html("<mark>{}</mark>", part) if n % 2 else part for n, part in enumerate(parts))
+    return format_html_join("", "{}", ((part,) for part in marked))
+
+
+@register.simple_tag
+def bar(length: float, reach: float, signed: bool) -> str:
+    """In a box 100 wide. A signed one starts from the middle."""
+    width = (50 if signed else 100) * abs(length) / reach
+    x = 0 if not signed else 50 if length > 0 else 50 - width
+    return format_html('<rect x="{}" y="2" width="{}" height="6"/>', f"{x:.2f}", f"{width:.2f}")
+
+
+@register.simple_tag
+def unread_count(user: User) -> int:
+    return unread(user).count()
+
+
+register.simple_tag(ramp)
+register.filter("json", json.dumps)
+register.filter("spoken", spoken)
 
 
 @register.simple_tag(takes_context=True)

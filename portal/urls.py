@@ -4,9 +4,10 @@ from django.urls import path
 from portal.api.routes import api
 from portal.health import healthz
 from portal.jobs import views as jobs
-from portal.review import object_views
-from portal.review import views as review
+from portal.measure import views as measure
+from portal.review.views import actions, alarm, exports, inbox, news, objects, player
 from portal.scenes.views import footage, home, media, scene, video
+from portal.teach import views as teach
 from portal.teams.views import account, join, team
 
 urlpatterns = [
@@ -32,7 +33,7 @@ urlpatterns = [
     path("members/<int:pk>/role", team.change_role, name="change_role"),
     path("members/<int:pk>/remove", team.remove, name="remove_member"),
     # Scenes and footage
-    path("scenes/<int:pk>", review.alarms, name="scene"),
+    path("scenes/<int:pk>", inbox.scene_alarms, name="scene"),
     path("scenes/<int:pk>/footage", footage.footage, name="footage"),
     path("scenes/<int:pk>/upload", footage.upload, name="upload"),
     path("scenes/<int:pk>/history", scene.history, name="history"),
@@ -47,8 +48,8 @@ urlpatterns = [
     path("videos/<int:pk>/clips/<int:frame>.mp4", media.clip, name="clip"),
     path("videos/<int:pk>/frames/<int:frame>.jpg", media.still, name="still"),
     path("videos/<int:pk>/original", media.original, name="original"),
-    path("results/<int:pk>/scores.csv", media.scores, name="scores"),
-    path("results/<int:pk>/trace.json", media.trace, name="trace"),
+    path("videos/<int:pk>/frames/<int:frame>/loop.json", media.loop, name="loop"),
+    path("results/<int:pk>/scores.<slug:form>", media.scores, name="scores"),
     # Jobs
     path("workers", jobs.list_workers, name="workers"),
     path("scenes/<int:pk>/status", jobs.status, name="status"),
@@ -57,11 +58,55 @@ urlpatterns = [
     path("scenes/<int:pk>/scan", jobs.scan, name="scan"),
     path("jobs/<int:pk>/cancel", jobs.cancel, name="cancel_job"),
     path("jobs/<int:pk>/retry", jobs.retry, name="retry_job"),
-    # Review
-    path("videos/<int:pk>/objects", object_views.label_frame, name="label_frame"),
-    path("videos/<int:pk>/frames/<int:frame>/objects", object_views.frame_objects, name="frame_objects"),
-    path("alarms/<int:pk>", review.alarm, name="alarm"),
-    path("alarms/<int:pk>/comments", review.comment, name="comment"),
-    path("alarms/<int:pk>/verdict", review.verdict, name="verdict"),
+    # Looking
+    path("videos/<int:pk>/timeline.json", player.timeline, name="timeline"),
+    path("results/<int:pk>/trace.json", player.trace, name="trace"),
+    path("results/<int:pk>/overlays/<int:chunk>.json", player.overlay, name="overlay"),
+    path("results/<int:pk>/frames/<int:frame>/cells/<int:cell>", player.cell, name="cell"),
+    path("videos/<int:pk>/objects", objects.label_frame, name="label_frame"),
+    path("videos/<int:pk>/frames/<int:frame>/objects", objects.frame_objects, name="frame_objects"),
+    # Deciding
+    path("inbox", inbox.inbox, name="inbox"),
+    path("alarms/standings", inbox.standings, name="standings"),
+    path("alarms/<int:pk>", alarm.alarm, name="alarm"),
+    path("alarms/verdicts", actions.judge, name="judge"),
+    path("alarms/assignments", actions.assign, name="assign"),
+    path("alarms/<int:pk>/comments", actions.comment_on_alarm, name="comment"),
+    path("videos/<int:pk>/comments", actions.comment_on_video, name="comment_on_video"),
+    path("comments/<int:pk>/edit", actions.edit_comment, name="edit_comment"),
+    path("comments/<int:pk>/resolve", actions.resolve_comment, name="resolve_comment"),
+    path("comments/<int:pk>/delete", actions.delete_comment, name="delete_comment"),
+    path("videos/<int:pk>/annotations", actions.annotate, name="annotate"),
+    path("videos/<int:pk>/watched", actions.mark_watched, name="mark_watched"),
+    path("annotations/<int:pk>/edit", actions.edit_annotation, name="edit_annotation"),
+    path("annotations/<int:pk>/delete", actions.delete_annotation, name="delete_annotation"),
+    path("pulse", news.pulse, name="pulse"),
+    path("notifications", news.notifications, name="notifications"),
+    path("notifications/read", news.read_all, name="read_notifications"),
+    path("notifications/<int:pk>", news.open_notification, name="open_notification"),
+    # Teaching
+    path("scenes/<int:pk>/teach", teach.overview, name="teach"),
+    path("scenes/<int:pk>/import", teach.import_file, name="import_reference"),
+    path("alarms/lessons", teach.teach, name="teach_alarms"),
+    path("references/<int:pk>/forget", teach.forget, name="forget"),
+    path("references/<int:pk>/exclude", teach.exclude, name="exclude"),
+    path("references/<int:pk>/restore", teach.restore, name="restore"),
+    path("references/<int:pk>/zones", teach.zones, name="zones"),
+    path("references/<int:pk>/sensitivity", teach.sensitivity, name="sensitivity"),
+    path("references/<int:pk>/current", teach.make_current, name="make_current"),
+    path("references/<int:pk>/scene.xvad", teach.export_file, name="export_reference"),
+    path("drafts/<int:pk>", teach.preview, name="preview"),
+    path("drafts/<int:pk>/apply", teach.apply, name="apply"),
+    path("drafts/<int:pk>/try", teach.try_again, name="try_again"),
+    path("drafts/<int:pk>/discard", teach.discard, name="discard"),
+    # Measuring and sharing
+    path("scenes/<int:pk>/measure", measure.measure, name="measure"),
+    path("scenes/<int:pk>/measure/score", measure.score_missing, name="score_missing"),
+    path("scenes/<int:pk>/labels", measure.upload_labels, name="upload_labels"),
+    path("scenes/<int:pk>/studies", measure.run_studies, name="run_studies"),
+    path("videos/<int:pk>/labels/remove", measure.remove_labels, name="remove_labels"),
+    path("alarms/<int:pk>/export.<slug:form>", exports.alarm, name="export_alarm"),
+    path("alarms.<slug:form>", exports.alarms, name="export_alarms"),
+    path("scenes/<int:pk>/annotations.<slug:form>", exports.annotations, name="export_annotations"),
 ]
 handler404 = "portal.api.routes.not_found"

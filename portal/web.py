@@ -2,7 +2,9 @@
 
 import multiprocessing
 import sys
+import threading
 from collections.abc import Callable
+from importlib import import_module
 
 from granian import Granian
 from granian.constants import Interfaces
@@ -22,6 +24,8 @@ def application() -> Callable[..., object]:
     end_with_parent()
     start_django()
     reverse("home")  # imports every view now, not during the first request
+    # Likewise, but without delaying the start: inspecting a cell needs the engine.
+    threading.Thread(target=import_module, args=["xvad_engine.explain.cell"], daemon=True).start()
     return WSGIHandler()
 
 

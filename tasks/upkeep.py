@@ -1,13 +1,15 @@
-"""What a worker does beside its jobs: recover lost ones, and stop when told."""
+"""What a worker does beside its jobs: recover lost ones, send email, and stop when told."""
 
 import logging
 import os
 import threading
 
+from django.conf import settings
 from django.db import close_old_connections
 
 from portal.jobs import broker, reconciler
 from portal.jobs.runner import Runner
+from portal.review.notifications import send_due
 
 INTERVAL_SECONDS = 3
 
@@ -33,3 +35,13 @@ def keep_up(runner: Runner, stop: threading.Event) -> None:
         runner.stop()
     finally:
         os._exit(0)
+
+
+def keep_mailing(stop: threading.Event) -> None:
+    """In a thread of its own, as a mail server may be slow."""
+    while settings.SENDS_EMAIL and not stop.wait(INTERVAL_SECONDS):
+        try:
+            close_old_connections()
+            send_due()
+        except Exception as error:
+            logger.warning("Email can't be sent just now: %s", error)

@@ -6,7 +6,8 @@ import shutil
 import tempfile
 
 os.environ["XVAD_DATA"] = tempfile.mkdtemp(prefix="xvad-tests-")
-os.environ.pop("XVAD_URL", None)
+for name in ("XVAD_URL", "EMAIL_URL"):
+    os.environ.pop(name, None)
 for name in ("DATABASE_URL", "REDIS_URL"):
     os.environ[name] = os.environ.get(f"XVAD_TEST_{name}", "")
 atexit.register(shutil.rmtree, os.environ["XVAD_DATA"], ignore_errors=True)

@@ -1,21 +1,23 @@
 from typing import Literal
 
 from django.db.models import QuerySet
-from ninja import Query, Router, Status
+from ninja import Query, Router
+from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from portal.access import fetch
 from portal.api.common import PROBLEMS, Call, Paging
-from portal.api.schemas import AlarmDetail, AlarmOut, CommentIn, CommentOut, VerdictIn
-from portal.review import discussion
-from portal.review.models import Alarm, Comment
+from portal.api.schemas import AlarmDetail, AlarmOut, AssigneeIn, Problem, VerdictIn
+from portal.review import deciding, ranking
+from portal.review.models import Alarm
 from portal.review.objects import with_objects
-from portal.review.ranking import ranked
+from portal.review.ranking import PUBLISHED
 from portal.scenes.models import Scene
-from portal.teams.models import Role
+from portal.teams.models import Role, User
+from xvad_engine.errors import InputError
 
 router = Router(tags=["Alarms"])
-ALARMS = with_objects(Alarm.objects.select_related("video"))
+ALARMS = with_objects(PUBLISHED.select_related("video__scene", "assignee"))
 
 
 @router.get("/scenes/{int:id}/alarms", response={200: list[AlarmOut], **PROBLEMS})
@@ -24,12 +26,15 @@ def list_alarms(
     request: Call,
     id: int,
     video: int | None = Query(None, ge=0, lt=2**63),
+    group: int | None = Query(None, ge=0, lt=2**63),
     verdict: Literal["none", "confirmed", "normal", "unsure"] | None = None,
     min_score: float = Query(0, allow_inf_nan=False),
 ) -> QuerySet[Alarm]:
     """The current reference's, highest first."""
-    scene = fetch(request.auth, Scene.objects.all(), pk=id)
-    return with_objects(ranked(scene, video=video, verdict=verdict).filter(score__gte=min_score))
+    alarms = ranking.raised_by(fetch(request.auth, Scene.objects.all(), pk=id).current_id)
+    named = {name: value for name, value in {"video": video, "group": group}.items() if value is not None}
+    alarms = ranking.with_verdict(alarms, verdict).filter(score__gte=min_score, **named)
+    return with_objects(alarms.select_related("assignee"))
 
 
 @router.get("/alarms/{int:id}", response={200: AlarmDetail, **PROBLEMS})
@@ -37,21 +42,23 @@ def get_alarm(request: Call, id: int) -> Alarm:
     return fetch(request.auth, ALARMS, pk=id)
 
 
-@router.get("/alarms/{int:id}/comments", response={200: list[CommentOut], **PROBLEMS})
-@paginate(Paging)
-def list_comments(request: Call, id: int) -> QuerySet[Comment]:
-    """Oldest first."""
-    return discussion.comments_on(fetch(request.auth, ALARMS, pk=id))
-
-
-@router.post("/alarms/{int:id}/comments", response={201: CommentOut, **PROBLEMS})
-def add_comment(request: Call, id: int, body: CommentIn) -> Status[Comment]:
-    alarm = fetch(request.auth, ALARMS, Role.REVIEWER, pk=id)
-    return Status(201, discussion.add_comment(alarm, request.auth, body.text))
-
-
-@router.post("/alarms/{int:id}/verdict", response={200: AlarmDetail, **PROBLEMS})
+@router.post("/alarms/{int:id}/verdict", response={200: AlarmDetail, 409: Problem, **PROBLEMS})
 def give_verdict(request: Call, id: int, body: VerdictIn) -> Alarm:
     alarm = fetch(request.auth, ALARMS, Role.REVIEWER, pk=id)
-    discussion.judge(alarm, request.auth, body.verdict)
+    was = (body.was or "") if "was" in body.model_fields_set else None
+    try:
+        deciding.judge(alarm, request.auth, body.verdict or "", was)
+    except deciding.ConflictError as conflict:
+        raise HttpError(409, str(conflict)) from None
+    return alarm
+
+
+@router.post("/alarms/{int:id}/assignee", response={200: AlarmDetail, **PROBLEMS})
+def assign(request: Call, id: int, body: AssigneeIn) -> Alarm:
+    alarm, email = fetch(request.auth, ALARMS, Role.REVIEWER, pk=id), body.assignee
+    members = User.objects.filter(memberships__team=alarm.video.scene.team_id)
+    assignee = next((member for member in members if member.email == (email or "").lower()), None)
+    if email is not None and assignee is None:
+        raise InputError("The assignee", "nobody in the team has that address", "Give a reviewer's")
+    deciding.assign([alarm], request.auth, assignee)
     return alarm

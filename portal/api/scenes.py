@@ -10,7 +10,7 @@ from portal.access import fetch, role_on, visible
 from portal.api.common import PROBLEMS, Call, Paging
 from portal.api.schemas import Problem, SceneChange, SceneIn, SceneOut, TeamOut, UploadOut, VideoOut
 from portal.scenes import footage, manage
-from portal.scenes.exports import scores_csv
+from portal.scenes.exports import export_result
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role, Team, User
 from portal.text import clean_name
@@ -106,4 +106,4 @@ def get_scores(request: Call, id: int) -> HttpResponseBase:
         raise HttpError(
             409, f"{video}: the current reference has not scored it. Score the scene, and wait for that."
         )
-    return scores_csv(result)
+    return export_result(result, "csv")

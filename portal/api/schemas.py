@@ -14,8 +14,11 @@ from portal.scenes.footage import twin_notice
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role
 from xvad_engine.explain.records import Explanation, Rarity
+from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS
+
+BOX = "Left, top, right and bottom, in fractions of the picture"
 
 
 class Problem(Schema):
@@ -136,6 +139,8 @@ class AlarmOut(Linked):
         description="The model-labelled object that overlaps the top cell most"
     )
     verdict: Decision | None
+    assignee: str | None = Field(None, alias="assignee.email")
+    group: int = Field(description="Shared by the alarms of its reference that look like it")
 
     @staticmethod
     def resolve_verdict(obj: Alarm) -> str | None:
@@ -149,16 +154,50 @@ class AlarmDetail(AlarmOut):
     )
 
 
+class VerdictIn(Schema):
+    verdict: Decision | None = Field(description="Null takes it back")
+    was: Decision | None = Field(
+        None, description="If given, any other verdict is kept, and the answer is 409"
+    )
+
+
+class AssigneeIn(Schema):
+    assignee: str | None = Field(description="A reviewer's email address")
+
+
 class CommentIn(Schema):
     text: str
+    parent: int | None = Field(None, description="The comment that it answers")
+    frame: int | None = Field(None, description="To pin it to")
+    box: Box | None = Field(None, description=BOX)
+
+
+class CommentChange(Schema):
+    text: str | None = None
+    resolved: bool | None = Field(None, description="Of its thread")
 
 
 class CommentOut(Schema):
     id: int
     author: str = Field(alias="author.email")
     text: str
+    parent: int | None = Field(alias="parent_id")
+    frame: int | None = Field(alias="pin_frame")
+    box: Box | None = Field(alias="pin_box")
+    resolved_by: str | None = Field(None, alias="resolved_by.email")
     created_at: datetime
+    edited_at: datetime | None
 
 
-class VerdictIn(Schema):
-    verdict: Decision
+class AnnotationIn(Schema):
+    start_frame: int
+    end_frame: int = Field(description="Inclusive")
+    box: Box | None = Field(None, description=BOX)
+    category: str
+    note: str = ""
+
+
+class AnnotationOut(AnnotationIn):
+    id: int
+    author: str = Field(alias="author.email")
+    created_at: datetime

@@ -19,7 +19,7 @@ from portal.teams.models import User
 
 LEASE = timedelta(seconds=20)  # by the database's clock, which all workers share
 MAX_ATTEMPTS = 3
-LANES = {Kind.COPY: Lane.COPIES, Kind.LABEL: Lane.GPU}
+LANES = {Kind.COPY: Lane.COPIES, Kind.INDEX: Lane.COPIES, Kind.LABEL: Lane.GPU}
 
 
 class LeaseLostError(Exception):

@@ -10,11 +10,14 @@ class Kind(models.TextChoices):
     # Asked for by people
     FIT = "fit", "Fitting"
     SCORE = "score", "Scoring"
+    TRIAL = "trial", "Trying a reference"
+    STUDY = "study", "Running the paper's studies"
     DEMO = "demo", "Drawing the demo footage"
     # One for each video
     EXTRACT = "extract", "Measuring motion"
     SEARCH = "search", "Searching"
     COPY = "copy", "Making a copy for browsers"
+    INDEX = "index", "Counting frames"
     LABEL = "label", "Labelling objects"
 
 
@@ -40,7 +43,7 @@ class Lane(models.TextChoices):
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
-ASKED = (Kind.FIT, Kind.SCORE, Kind.DEMO)
+ASKED = (Kind.FIT, Kind.SCORE, Kind.TRIAL, Kind.STUDY, Kind.DEMO)
 
 
 class JobQuerySet(models.QuerySet["Job"]):

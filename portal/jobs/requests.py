@@ -1,14 +1,18 @@
 """What people can ask for."""
 
-from dataclasses import asdict
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+
+import msgspec
 
 from portal.jobs import lifecycle, workers
 from portal.jobs.models import Job, Kind, State
 from portal.scenes.manage import create_scene
-from portal.scenes.models import Purpose, Scene, Video, changing, record
+from portal.scenes.models import Purpose, Reference, Scene, Video, changing, record
 from portal.teams.models import Team, User
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import choose_settings
+from xvad_engine.reference.recipe import Recipe
 from xvad_engine.reference.training import require_enough
 
 
@@ -18,7 +22,7 @@ def request_fit(scene: Scene, user: User | None) -> Job:
         videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
         require_enough({video.sha256: video.name for video in videos}.values(), scene.method)
         false_alarms = scene.false_alarms if scene.method == "full" else None
-        return _fit(scene, user, videos, scene.method, {"false_alarms": false_alarms})
+        return _fit(scene, user, videos, scene.method, replace(_recipe(scene), false_alarms=false_alarms))
 
 
 def request_scan(scene: Scene, user: User | None) -> Job:
@@ -26,18 +30,30 @@ def request_scan(scene: Scene, user: User | None) -> Job:
     with changing(scene.pk):
         if not (videos := list(scene.videos.filter(purpose=Purpose.TEST))):
             raise InputError(scene.name, "there is no footage to scan", "Upload a video to search first")
-        _fit(scene, user, videos, "full", {"scan": True})
+        _fit(scene, user, videos, "full", replace(_recipe(scene), excluded=(), false_alarms=None), scan=True)
         return request_score(scene, user)
 
 
-def _fit(scene: Scene, user: User | None, videos: list[Video], method: str, params: dict[str, object]) -> Job:
+def _recipe(scene: Scene) -> Recipe:
+    """What the team has taught lasts through every fit."""
+    scene.refresh_from_db(fields=["current"])
+    return scene.current.recipe if scene.current else Recipe()
+
+
+def fit_params(scene: Scene, videos: list[Video], method: str) -> dict[str, object]:
     """Size and flow are settled here, once."""
     sizes = [(video.width, video.height) for video in videos]
     settings = choose_settings(sizes, workers.settle_flow(scene.flow, method), method=method)
-    params |= {"videos": sorted(video.pk for video in videos), "settings": asdict(settings)}
+    return {"videos": sorted(video.pk for video in videos), "settings": asdict(settings)}
+
+
+def _fit(
+    scene: Scene, user: User | None, videos: list[Video], method: str, recipe: Recipe, scan: bool = False
+) -> Job:
+    params = fit_params(scene, videos, method) | {"recipe": msgspec.to_builtins(recipe), "scan": scan}
     job, new = lifecycle.enqueue(scene.pk, Kind.FIT, params, user=user)
     if new:
-        record(scene.pk, user, "started a scan" if "scan" in params else "started a fit")
+        record(scene.pk, user, "started a scan" if scan else "started a fit")
     return job
 
 
@@ -53,6 +69,21 @@ def request_score(scene: Scene, user: User | None) -> Job:
         if new:
             record(scene.pk, user, "started scoring")
         return job
+
+
+def request_search(video: Video, reference: Reference) -> Job:
+    """With its features stored, a video needs no model, and doesn't wait for a GPU."""
+    settings = reference.feature_settings
+    model = "" if video.extractions.filter(key=settings.key).exists() else settings.chosen_flow.model
+    return lifecycle.enqueue(
+        video.scene_id, Kind.SEARCH, {"reference": reference.pk}, video=video, model=model
+    )[0]
+
+
+def request_trial(reference: Reference, videos: Iterable[Video], user: User | None) -> Job:
+    """Score these videos with a reference that isn't current, after building it if it is a draft."""
+    params = {"reference": reference.pk, "search": sorted(video.pk for video in videos)}
+    return lifecycle.enqueue(reference.scene_id, Kind.TRIAL, params, user=user)[0]
 
 
 def request_copy(video: Video) -> Job:

@@ -50,6 +50,12 @@ def scene_status(scene: Scene) -> Status:
     ]
     stopped = [job for job in latest if job.state in (State.FAILED, State.CANCELLED)]
     fitted = scene.jobs.filter(kind=Kind.FIT, state=State.SUCCEEDED).last()
+    if (
+        fitted
+        and scene.current
+        and (scene.current.is_import or scene.current.offered != fitted.params["videos"])
+    ):
+        fitted = None
     active = sorted(scene.jobs.active().asked(), key=lambda job: job.kind == Kind.SCORE)
     waiting = unscored(scene).count()
     # A score that stopped because its fit did says the same thing, and retrying it retries both.
@@ -62,18 +68,17 @@ def scene_status(scene: Scene) -> Status:
         unscored=waiting,
         fitted=scene.current is not None,
         has_learnt=scene.current is not None and not scene.current.is_scan,
-        fit_is_stale=_is_stale(scene, fitted, training),
+        fit_is_stale=_is_stale(scene, training),
         active=[(job, blocker(job)) for job in active],
         stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],
         notes=fitted.notes if fitted else [],
     )
 
 
-def _is_stale(scene: Scene, fit: Job | None, training: list[int]) -> bool:
+def _is_stale(scene: Scene, training: list[int]) -> bool:
     if (current := scene.current) is None:
         return False
     if current.is_scan:
         return bool(training)
-    asked = fit.params.get("false_alarms") if fit else None
-    retuned = scene.method == "full" and asked != scene.false_alarms
+    retuned = scene.method == "full" and current.recipe_json.get("false_alarms") != scene.false_alarms
     return current.offered != training or current.method != scene.method or retuned

@@ -1,58 +1,164 @@
-"""Verdicts and comments, and which alarms they show on."""
+"""Comments: threads, pins and mentions."""
 
-from django.db.models import Exists, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from portal.review.models import OVERLAPS_OUTER, Alarm, Comment, Decision, Verdict, overlapping
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from portal.access import role_on
+from portal.review import anchors
+from portal.review.models import Alarm, Comment, Deed
+from portal.review.notifications import notify
+from portal.review.places import check_place, placed
 from portal.scenes.models import Video, changing, record
-from portal.teams.models import User
+from portal.teams.models import Role, User
 from portal.text import clean_text
-from xvad_engine.explain.figure import clock
+from xvad_engine.errors import InputError
+from xvad_engine.features.settings import Box
 
 COMMENT_LIMIT = 10_000
+COMMENTS = Comment.objects.select_related("author", "resolved_by")
 
 
-def judge(alarm: Alarm, user: User, decision: Decision) -> None:
-    with changing(alarm.video.scene_id):
-        Verdict.objects.create(author=user, decision=decision, **alarm.anchor)
-        refresh_verdicts(Alarm.objects.filter(overlapping(alarm.anchor)))
-        record(alarm.video.scene_id, user, f"marked {_describe(alarm)} as {decision}")
-    alarm.verdict = decision
+@dataclass(frozen=True)
+class Thread:
+    first: Comment
+    replies: list[Comment]
+
+    @property
+    def comments(self) -> list[Comment]:
+        return [self.first, *self.replies]
 
 
-def refresh_verdicts(alarms: QuerySet[Alarm]) -> None:
-    latest = Verdict.objects.filter(OVERLAPS_OUTER).order_by("-pk").values("decision")[:1]
-    alarms.update(verdict=Coalesce(Subquery(latest), Value("")))
+class Mentions:
+    """A teammate is mentioned by @ and their name, their address, or its first part. The longest wins."""
+
+    def __init__(self, team_id: int) -> None:
+        self.members = list(User.objects.filter(memberships__team=team_id).order_by("name", "email"))
+        self._named: dict[str, list[User]] = {}
+        for member in self.members:
+            for name in {member.name.lower(), member.email, member.email.partition("@")[0]} - {""}:
+                self._named.setdefault(name, []).append(member)
+        names = "|".join(map(re.escape, sorted(self._named, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![\w@.])(@(?:{names}))(?![\w@]|[.-]\w)", re.IGNORECASE)
+
+    def people_json(self) -> str:
+        return json.dumps([{"name": member.name, "email": member.email} for member in self.members])
+
+    def split(self, text: str) -> list[str]:
+        """Plain text and mentions, by turns."""
+        return self._pattern.split(text)
+
+    def people(self, text: str) -> set[User]:
+        return {user for name in self.split(text)[1::2] for user in self._named.get(name[1:].lower(), [])}
 
 
-def add_comment(alarm: Alarm, user: User, text: str) -> Comment:
-    text = clean_text("The comment", text, COMMENT_LIMIT)
-    with changing(alarm.video.scene_id):
-        record(alarm.video.scene_id, user, f"commented on {_describe(alarm)}")
-        return Comment.objects.create(author=user, text=text, **alarm.anchor)
+def comments_on(alarm: Alarm) -> list[Comment]:
+    return anchors.shown_on(alarm, COMMENTS)
 
 
-def comments_on(alarm: Alarm) -> QuerySet[Comment]:
-    return Comment.objects.filter(overlapping(alarm.anchor)).select_related("author")
+def threads(comments: Iterable[Comment]) -> list[Thread]:
+    """A deleted comment leaves a gap only where others had answered it."""
+    found: dict[int, Thread] = {}
+    for comment in comments:
+        if comment.parent_id is None:
+            found[comment.pk] = Thread(comment, [])
+        elif comment.text and comment.parent_id in found:
+            found[comment.parent_id].replies.append(comment)
+    return [thread for thread in found.values() if thread.first.text or thread.replies]
 
 
-def thread(alarm: Alarm) -> list[Comment | Verdict]:
-    return _in_order(comments_on(alarm), Verdict.objects.filter(overlapping(alarm.anchor)))
+def add_comment(
+    on: Alarm | Video,
+    user: User,
+    text: str,
+    parent: int | None = None,
+    frame: int | None = None,
+    box: Box | None = None,
+) -> Comment:
+    """`parent` is the comment that it answers; `frame` and `box` pin it. One on a video is always pinned."""
+    text, video = clean_text("The comment", text, COMMENT_LIMIT), on if isinstance(on, Video) else on.video
+    if frame is not None or box is not None or (on is video and parent is None):
+        check_place(video, frame, frame, box)
+    comment = Comment(author=user, text=text, pin_frame=frame, pin_box=box)
+    with changing(video.scene_id):
+        if parent is not None:
+            among = comments_on(on) if isinstance(on, Alarm) else video.comments.all()
+            if (answered := next((each for each in among if each.pk == parent), None)) is None:
+                raise InputError("The comment", "the one that it answers is not here", "Reload the page")
+            comment.parent_id, anchor = (
+                answered.parent_id or parent,
+                answered.anchor | {"made_on_id": answered.made_on_id},
+            )
+        elif isinstance(on, Alarm):
+            anchor = on.anchor | {"made_on_id": on.pk}
+        else:
+            assert frame is not None
+            anchor = placed(video, frame, frame, box)
+        for field, value in anchor.items():
+            setattr(comment, field, value)
+        comment.save()
+        anchors.refresh_around(comment)
+        record(video.scene_id, user, f"commented on {_title(comment)}")
+        mentioned = Mentions(video.scene.team_id).people(text)
+        _tell(mentioned, comment, "mentioned you on")
+        if comment.parent:
+            earlier = {
+                each.author for each in (comment.parent, *comment.parent.replies.select_related("author"))
+            }
+            _tell(earlier - mentioned, comment, "replied to you on")
+    return comment
 
 
-def unattached(video: Video, alarms: QuerySet[Alarm]) -> list[Comment | Verdict]:
-    """What was said about this video at a time and place where none of these alarms is."""
-    alone = ~Exists(alarms.filter(OVERLAPS_OUTER))
-    return _in_order(video.comments.filter(alone), video.verdicts.filter(alone))
+def edit_comment(comment: Comment, user: User, text: str) -> None:
+    if comment.author != user:
+        raise PermissionDenied("Only its author can edit a comment.")
+    text, mentions = clean_text("The comment", text, COMMENT_LIMIT), Mentions(comment.video.scene.team_id)
+    with changing(comment.video.scene_id):
+        comment.refresh_from_db(fields=["text"])
+        if not comment.text:
+            raise InputError("The comment", "it has been deleted", "Write a new one")
+        if text != comment.text:
+            _tell(mentions.people(text) - mentions.people(comment.text), comment, "mentioned you on")
+            _change(comment, user, "edited a comment", text=text, edited_at=timezone.now())
 
 
-def _in_order(comments: QuerySet[Comment], verdicts: QuerySet[Verdict]) -> list[Comment | Verdict]:
-    entries: list[Comment | Verdict] = [
-        *comments.select_related("author"),
-        *verdicts.select_related("author"),
-    ]
-    return sorted(entries, key=lambda entry: entry.created_at)
+def delete_comment(comment: Comment, user: User) -> None:
+    """The comment must have been fetched for this user."""
+    if comment.author != user and role_on(comment) != Role.OWNER:
+        raise PermissionDenied("Only its author, or an owner of the team, can delete a comment.")
+    if comment.text:
+        with changing(comment.video.scene_id):
+            whose = "their" if comment.author == user else f"{comment.author}'s"
+            _change(comment, user, f"deleted {whose} comment", text="", pin_frame=None, pin_box=None)
+            comment.notifications.all().delete()
+            anchors.refresh_around(comment)
 
 
-def _describe(alarm: Alarm) -> str:
-    return f"the alarm at {clock(alarm.start_time)} in {alarm.video}"
+def resolve(comment: Comment, user: User, resolved: bool) -> None:
+    first = comment.parent or comment
+    if resolved != (first.resolved_by_id is not None):
+        with changing(first.video.scene_id):
+            done = f"{'resolved' if resolved else 'reopened'} {first.author}'s thread"
+            _change(first, user, done, resolved_by=user if resolved else None)
+
+
+def _change(comment: Comment, user: User, done: str, **fields: object) -> None:
+    Comment.objects.filter(pk=comment.pk).update(**fields)
+    Deed.objects.create(author=user, text=done, made_on_id=comment.made_on_id, **comment.anchor)
+    comment.refresh_from_db()
+
+
+def _title(comment: Comment) -> str:
+    return comment.made_on.title if comment.made_on else f"frame {comment.start_frame} of {comment.video}"
+
+
+def _tell(people: set[User], comment: Comment, verb: str) -> None:
+    on, video = comment.made_on, comment.video
+    if on is None and (result := video.shown_result()):
+        on = anchors.same_as(comment, result.alarms.all())
+    path = on.get_absolute_url() if on else f"{video.get_absolute_url()}?frame={comment.start_frame}"
+    notify(people, comment.author, video.scene_id, f"{verb} {_title(comment)}", path, comment)

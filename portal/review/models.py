@@ -2,16 +2,23 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+import numpy as np
 from django.db import models
 from django.urls import reverse
 
-from portal.scenes.models import Reference, Result, Video
+from portal.scenes.models import Reference, Result, Scene, Video
+from portal.scenes.pictures import ZOOM, loop_url
 from portal.teams.models import User
+from portal.text import NAME_LIMIT
+from xvad_engine.durations import clock
+from xvad_engine.explain import records
 from xvad_engine.explain.figure import Figure
 from xvad_engine.explain.records import Explanation
+from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
+from xvad_engine.trail import Extent, boxes_at
 
-ANCHOR_FIELDS = ("video_id", "start_frame", "end_frame", "left", "top", "right", "bottom")
+ANCHOR_FIELDS = ("video_id", "start_frame", "end_frame", "left", "top", "right", "bottom", "trail")
 
 
 class Decision(models.TextChoices):
@@ -31,6 +38,7 @@ class Anchored(models.Model):
     top = models.FloatField()
     right = models.FloatField()
     bottom = models.FloatField()
+    trail = models.JSONField(default=list)  # the box as it moves; empty if it stays
 
     class Meta:
         abstract = True
@@ -39,21 +47,20 @@ class Anchored(models.Model):
     def anchor(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in ANCHOR_FIELDS}
 
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
 
-def overlapping(anchor: dict[str, Any]) -> models.Q:
-    """Matches whatever shares a frame and some area with the anchor, whose values may be `OuterRef`s."""
-    return models.Q(
-        video=anchor["video_id"],
-        start_frame__lte=anchor["end_frame"],
-        end_frame__gte=anchor["start_frame"],
-        left__lt=anchor["right"],
-        right__gt=anchor["left"],
-        top__lt=anchor["bottom"],
-        bottom__gt=anchor["top"],
-    )
+    @cached_property
+    def extent(self) -> Extent:
+        trail = tuple(map(tuple, self.trail)) or ((self.start_frame, *self.box),)
+        return Extent(self.start_frame, self.end_frame, trail)
 
 
-OVERLAPS_OUTER = overlapping({field: models.OuterRef(field) for field in ANCHOR_FIELDS})
+def during(anchored: Anchored) -> models.Q:
+    """Matches whatever shares a frame with it."""
+    video = anchored.anchor["video_id"]
+    return models.Q(video=video, start_frame__lte=anchored.end_frame, end_frame__gte=anchored.start_frame)
 
 
 class Alarm(Anchored):
@@ -71,13 +78,23 @@ class Alarm(Anchored):
     duration = models.FloatField()
     score = models.FloatField()
     details = models.JSONField()  # the engine's Explanation
-    verdict = models.CharField(
-        max_length=10, choices=Decision, blank=True
-    )  # of the latest Verdict it overlaps
+    # For lists
+    cause = models.CharField(max_length=20, default="")
+    rarity = models.FloatField(default=0)  # hours; the paper's method has none
+    subject = models.CharField(max_length=200, default="")  # the label of its candidate object
+    look = models.BinaryField(default=b"")
+    group = models.BigIntegerField(default=0, db_index=True)  # the id of the first alarm that looked like it
+    # Where the team's work leaves it; `anchors.refresh` keeps these
+    verdict = models.CharField(max_length=10, choices=Decision, blank=True)
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    comment_count = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["-score", "-duration", "pk"]
-        indexes = [models.Index(fields=["reference", "-score", "-duration", "id"], name="alarms_by_rank")]
+        indexes = [
+            models.Index(fields=["reference", "-score", "-duration", "id"], name="alarms_by_rank"),
+            models.Index(fields=["-rarity", "-score", "-duration", "id"], name="alarms_by_rarity"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["result", "start_frame", "slot"], name="one_alarm_per_slot")
         ]
@@ -87,6 +104,10 @@ class Alarm(Anchored):
 
     def get_absolute_url(self) -> str:
         return reverse("alarm", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return f"the alarm at {clock(self.start_time)} in {self.video}"
 
     @property
     def end_time(self) -> float:
@@ -105,9 +126,37 @@ class Alarm(Anchored):
     def candidate(self) -> Detection | None:
         return self.explanation.candidate(self.found_objects)
 
+    @property
+    def record(self) -> records.Alarm:
+        """As the engine made it."""
+        facts = (
+            self.start_frame,
+            self.end_frame,
+            self.peak_frame,
+            self.start_time,
+            self.end_time,
+            self.peak_time,
+        )
+        return records.Alarm(*facts, self.score, self.box, self.explanation, trail=self.extent.trail)
+
+    @property
+    def zoom(self) -> float:
+        """The share of the picture's height in which to show it close up."""
+        _, top, _, bottom = boxes_at(self.extent.trail, np.array(self.peak_frame))
+        return float(np.clip(2.2 * (bottom - top), ZOOM, 1))
+
+    @property
+    def loop_url(self) -> str:
+        why = self.explanation
+        box = why.cell_box(why.top_cells[0]) if why.top_cells else self.box
+        return loop_url(self.video_id, self.peak_frame, box, self.zoom)
+
     def figure(self, nearest_url: str | None = None, objects_note: str = "") -> Figure:
         url = reverse("still", args=[self.video_id, self.peak_frame])
         return Figure(self.explanation, url, nearest_url, self.found_objects, objects_note)
+
+    def thumbnail(self) -> str:
+        return Figure(self.explanation, reverse("still", args=[self.video_id, self.peak_frame])).thumbnail()
 
 
 class FrameObjects(models.Model):
@@ -129,29 +178,88 @@ class FrameObjects(models.Model):
         return msgspec.convert(self.found, Objects)
 
 
-class Verdict(Anchored):
-    """Never edited: a change of mind is a later verdict."""
+class Work(Anchored):
+    """Something that a person did about a happening. `anchors` says which alarms it shows on."""
+
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_on = models.ForeignKey(Alarm, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+
+
+class Verdict(Work):
+    """Never edited: a change of mind is a later verdict, and a blank one takes the others back."""
 
     video = models.ForeignKey(Video, models.PROTECT, related_name="verdicts")
-    author = models.ForeignKey(User, models.PROTECT, related_name="+")
-    decision = models.CharField(max_length=10, choices=Decision)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["pk"]
+    decision = models.CharField(max_length=10, choices=Decision, blank=True)
 
     def __str__(self) -> str:
-        return f"{self.author}: {self.decision}"
+        return f"marked it {self.decision}" if self.decision else "took the verdict back"
 
 
-class Comment(Anchored):
-    video = models.ForeignKey(Video, models.PROTECT, related_name="comments")
-    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+class Assignment(Work):
+    video = models.ForeignKey(Video, models.CASCADE, related_name="assignments")
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"assigned it to {self.assignee}" if self.assignee else "unassigned it"
+
+
+class Deed(Work):
+    """Anything else in an alarm's history. `text` follows the author's name."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="deeds")
     text = models.TextField()
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["pk"]
 
     def __str__(self) -> str:
-        return f"{self.author}: {self.text}"
+        return self.text
+
+
+class Comment(Work):
+    video = models.ForeignKey(Video, models.PROTECT, related_name="comments")
+    parent = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="replies"
+    )  # its thread's first
+    text = models.TextField()  # empty once it is deleted
+    pin_frame = models.PositiveBigIntegerField(null=True)
+    pin_box = models.JSONField(null=True)
+    edited_at = models.DateTimeField(null=True)
+    resolved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return "replied" if self.parent_id else "commented"
+
+
+class Annotation(Work):
+    """Something that is there, whether or not it alarmed."""
+
+    video = models.ForeignKey(Video, models.PROTECT, related_name="annotations")
+    category = models.CharField(max_length=NAME_LIMIT)
+    note = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.category
+
+
+class Notification(models.Model):
+    MEMBERSHIPS = "scene__team__memberships"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notifications")
+    actor = models.ForeignKey(User, models.CASCADE, related_name="+")
+    scene = models.ForeignKey(Scene, models.CASCADE, related_name="+")
+    comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="notifications")
+    text = models.TextField()  # follows the actor's name
+    path = models.CharField(max_length=200)
+    is_read = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    mail_at = models.DateTimeField(null=True, db_index=True)  # when to try next; null once there is no need
+    mail_attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.text}"

@@ -9,6 +9,7 @@ from portal.jobs.models import Job, Kind, State
 from portal.jobs.workers import blocker
 from portal.review.models import Alarm, FrameObjects
 from portal.scenes.models import Scene, Video
+from portal.scenes.pictures import no_such_frame
 from portal.teams.models import User
 from xvad_engine.errors import InputError
 from xvad_engine.objects.records import Objects
@@ -27,6 +28,13 @@ def with_objects(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
     """Lets each alarm give its `found_objects` with no further query."""
     rows = FrameObjects.objects.filter(video=OuterRef("video"), frame=OuterRef("peak_frame"))
     return alarms.annotate(objects_json=Subquery(rows.values("found")[:1]))
+
+
+def name_subjects(alarms: QuerySet[Alarm]) -> None:
+    labelled = list(with_objects(alarms).filter(objects_json__isnull=False))  # type: ignore[misc]
+    for alarm in labelled:
+        alarm.subject = alarm.candidate.label if alarm.candidate else ""
+    Alarm.objects.bulk_update(labelled, ["subject"], batch_size=200)
 
 
 def unlabelled(scene: Scene) -> QuerySet[Alarm]:
@@ -53,10 +61,6 @@ def request_frame(video: Video, frame: int, user: User) -> Job:
     if not 0 <= frame <= MAX_FRAME:
         raise no_such_frame(video, frame)
     return _enqueue(video.scene, video, frame, user)
-
-
-def no_such_frame(video: Video, frame: int) -> InputError:
-    return InputError(video.name, f"it has no frame {frame}", "Choose one from its scores")
 
 
 def _enqueue(scene: Scene, video: Video, frame: int | None, user: User | None) -> Job:

@@ -1,40 +1,72 @@
-"""The ranked list of a scene's alarms."""
+"""Ranked lists of alarms."""
 
-from django.db.models import Count, Q, QuerySet
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
 
 from portal.review.models import Alarm, Decision
-from portal.scenes.models import Purpose, Scene
+from portal.scenes.models import Purpose
 
 UNJUDGED = "none"
 VERDICT_FILTERS = {UNJUDGED: "To review", **dict(Decision.choices)}
+PUBLISHED = Alarm.objects.filter(reference__number__isnull=False)  # a draft's are seen only in its preview
+BY_SCORE = "score", "duration"
+BY_RARITY = "rarity", *BY_SCORE  # scores can't be compared between scenes
 
 
-def ranked(scene: Scene, *, video: int | None = None, verdict: str | None = None) -> QuerySet[Alarm]:
-    """The current reference's, highest first."""
-    alarms = Alarm.objects.filter(reference=scene.current_id, video__purpose=Purpose.TEST)
-    if video is not None:
-        alarms = alarms.filter(video=video)
-    if verdict:
-        alarms = alarms.filter(verdict="" if verdict == UNJUDGED else verdict)
-    return alarms
+def raised_by(*references: int | None) -> QuerySet[Alarm]:
+    return Alarm.objects.filter(reference__in=references, video__purpose=Purpose.TEST)
 
 
-def verdict_counts(scene: Scene) -> dict[str, int]:
-    counts = ranked(scene).order_by().values_list("verdict").annotate(Count("pk"))
+def with_verdict(alarms: QuerySet[Alarm], verdict: str | None) -> QuerySet[Alarm]:
+    return alarms.filter(verdict="" if verdict == UNJUDGED else verdict) if verdict else alarms
+
+
+def verdict_counts(alarms: QuerySet[Alarm]) -> dict[str, int]:
+    counts = alarms.order_by().values_list("verdict").annotate(Count("pk"))
     return {verdict or UNJUDGED: count for verdict, count in counts}
 
 
-def neighbours(alarm: Alarm) -> tuple[int | None, int | None]:
-    """The ids ranked just above and just below it, among its reference's alarms."""
-    peers = Alarm.objects.filter(reference=alarm.reference_id, video__purpose=Purpose.TEST)
-    above = (
-        Q(score__gt=alarm.score)
-        | Q(score=alarm.score, duration__gt=alarm.duration)
-        | Q(score=alarm.score, duration=alarm.duration, pk__lt=alarm.pk)
-    )
-    # The bounds on the score say nothing new, but let the index start at this alarm.
-    before = peers.filter(above, score__gte=alarm.score).values_list("pk", flat=True).last()
-    after = (
-        peers.filter(~above, score__lte=alarm.score).exclude(pk=alarm.pk).values_list("pk", flat=True).first()
-    )
-    return before, after
+@dataclass(frozen=True)
+class Ranking:
+    """Places are found by rank, not by counting, so judging alarms out of a list skips none of the rest."""
+
+    alarms: QuerySet[Alarm]
+    keys: tuple[str, ...] = BY_SCORE
+
+    @property
+    def order(self) -> list[str]:
+        return [*(f"-{key}" for key in self.keys), "pk"]
+
+    def all(self) -> QuerySet[Alarm]:
+        return self.alarms.order_by(*self.order)
+
+    def after(self, alarm: Alarm | None) -> QuerySet[Alarm]:
+        return self.all().filter(self._beyond(alarm, "lt", "gt")) if alarm else self.all()
+
+    def neighbours(self, alarm: Alarm) -> tuple[Alarm | None, Alarm | None]:
+        return self.all().filter(self._beyond(alarm, "gt", "lt")).last(), self.after(alarm).first()
+
+    def leading(self, alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
+        """Those that rank highest in their groups."""
+        return alarms.filter(
+            ~Exists(self.alarms.filter(self._beyond(None, "gt", "lt"), group=OuterRef("group")))
+        )
+
+    def followers(self, leaders: list[Alarm], most: int) -> QuerySet[Alarm]:
+        """The next few of each one's group, each with its `group_size`."""
+        members = self.alarms.filter(group__in=[leader.group for leader in leaders]).annotate(
+            place=Window(RowNumber(), partition_by=F("group"), order_by=self.order),
+            group_size=Window(Count("pk"), partition_by=F("group")),
+        )
+        return members.filter(place__gt=1, place__lte=most + 1).order_by(*self.order)
+
+    def _beyond(self, alarm: Alarm | None, key_is: str, id_is: str) -> Q:
+        """With no alarm, that of the outer query."""
+        value = {key: getattr(alarm, key) if alarm else OuterRef(key) for key in (*self.keys, "pk")}
+        beyond = Q(**{f"pk__{id_is}": value["pk"]})
+        for key in reversed(self.keys):
+            beyond = Q(**{f"{key}__{key_is}": value[key]}) | Q(beyond, **{key: value[key]})
+        # This bound says nothing new, but lets the index start at the alarm.
+        return beyond & Q(**{f"{self.keys[0]}__{key_is}e": value[self.keys[0]]})

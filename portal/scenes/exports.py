@@ -1,42 +1,48 @@
-"""A result as the scores file, and as the trace that a page draws."""
+"""A result as files: its scores, and every cell's."""
 
-from pathlib import PurePosixPath
-from typing import Any
+import json
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+from typing import IO
 
-import numpy as np
-from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.conf import settings
+from django.http import FileResponse, HttpResponseBase
 
+from portal.media import download
 from portal.scenes.models import Result
+from portal.scenes.stored import trace_of
+from portal.storage import open_stored
 from xvad_engine.errors import InputError
+from xvad_engine.results.cells import write_cells
 
-TRACE_POINTS = 4000
 
-
-def scores_csv(result: Result) -> StreamingHttpResponse:
-    if result.partial:  # a file that stops early would pass for a whole one
+def export_result(result: Result, form: str) -> HttpResponseBase:
+    """`form` is `csv`, `json` or `npz`."""
+    if result.partial or (
+        not result.chunks and form == "npz"
+    ):  # a file that stops early would pass for a whole one
         raise InputError(result.video.name, "only part of it has been scored", "Let scoring finish")
-    disposition = content_disposition_header(True, f"{PurePosixPath(result.video.name).stem}.csv")
-    headers = {"Content-Disposition": disposition, "Cache-Control": "private"}
-    return StreamingHttpResponse(
-        result.trace().csv(), content_type="text/csv; charset=utf-8", headers=headers
+    name, trace = f"{result.video.stem}.{form}", trace_of(result)
+    if form == "csv":
+        return download(trace.csv(), name)
+    if form == "json":
+        columns = {"frames": trace.timeline["frame"], "times": trace.timeline["time"], "scores": trace.scores}
+        lists = {key: column[1:].tolist() for key, column in columns.items()}
+        return download([json.dumps({"threshold": trace.threshold, **lists})], name)
+
+    shaping, chunks = result.reference.feature_settings, range(result.chunks)
+    file = TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
+    write_cells(
+        file,
+        shaping,
+        lambda: _opened(result.video.features_file(shaping.key, chunk) for chunk in chunks),
+        lambda: _opened(map(result.maps_file, chunks)),
     )
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=name, headers={"Cache-Control": "private"})
 
 
-def trace_json(result: Result) -> dict[str, Any]:
-    trace = result.trace()
-    drawn, times = trace.outline(TRACE_POINTS), trace.timeline["time"]
-    return {
-        "frames": drawn.tolist(),
-        "scores": trace.scores[drawn].round(4).tolist(),
-        "threshold": trace.threshold,
-        "top": trace.top,
-        "timestamps": timestamp_corners(times),
-        "alarms": list(result.alarms.values_list("start_frame", "end_frame")),
-    }
-
-
-def timestamp_corners(times: np.ndarray) -> list[tuple[int, float]]:
-    """The first and last frames, and those where the rate changes. Times between them are evenly spaced."""
-    corners = np.unique([0, *(np.flatnonzero(np.abs(np.diff(times, 2)) > 1e-7) + 1), len(times) - 1])
-    return list(zip(corners.tolist(), times[corners].round(6).tolist(), strict=True))
+def _opened(names: Iterable[str]) -> Iterator[IO[bytes]]:
+    for name in names:
+        with open_stored(name) as file:
+            yield file

@@ -74,12 +74,15 @@ def change_purpose(video: Video, user: User, purpose: Purpose) -> None:
 
 def delete_video(video: Video, user: User) -> None:
     with changing(video.scene_id):
-        if video.comments.exists() or video.verdicts.exists():
+        if video.comments.exclude(text="").exists() or video.verdicts.exists() or video.annotations.exists():
             raise InputError(
-                video.name, "people have judged or discussed it", "It is kept so that their work stays"
+                video.name,
+                "people have judged, discussed or annotated it",
+                "It is kept so that their work stays",
             )
         for job in video.jobs.active():
             lifecycle.cancel(job)
         record(video.scene_id, user, f"removed {video}")
+        video.comments.all().delete()  # what is left of deleted ones
         video.delete()
     delete_folder(video.folder)

@@ -12,7 +12,7 @@ def with_standing(scene: Scene, videos: QuerySet[Video]) -> QuerySet[Video]:
     latest = Job.objects.filter(video=OuterRef("pk"), kind__in=(Kind.EXTRACT, Kind.SEARCH)).order_by("-pk")
     alarms = Alarm.objects.filter(video=OuterRef("pk"), reference=scene.current_id).order_by().values("video")
     return videos.annotate(
-        scored=_scored(scene),
+        scored=scored_by(scene.current_id),
         alarm_count=Subquery(alarms.annotate(count=Count("pk")).values("count")),
         **{f"job_{field}": Subquery(latest.values(field)[:1]) for field in ("state", "error")},
     )
@@ -20,8 +20,8 @@ def with_standing(scene: Scene, videos: QuerySet[Video]) -> QuerySet[Video]:
 
 def unscored(scene: Scene) -> QuerySet[Video]:
     """The test videos that the current reference has not finished."""
-    return scene.videos.filter(~_scored(scene), purpose=Purpose.TEST)
+    return scene.videos.filter(~scored_by(scene.current_id), purpose=Purpose.TEST)
 
 
-def _scored(scene: Scene) -> Exists:
-    return Exists(Result.objects.filter(video=OuterRef("pk"), reference=scene.current_id, partial=False))
+def scored_by(reference_id: int | None) -> Exists:
+    return Exists(Result.objects.filter(video=OuterRef("pk"), reference=reference_id, partial=False))

@@ -3,15 +3,17 @@ import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 
+import msgspec
 from django.db import models, transaction
 from django.urls import reverse
 
-from portal.storage import open_stored
 from portal.teams.models import Team, User
 from portal.text import NAME_LIMIT
+from xvad_engine.features.settings import Settings
 from xvad_engine.options import DEFAULT_METHOD
-from xvad_engine.trace import Trace
+from xvad_engine.reference.recipe import Recipe
 
 
 class Scene(models.Model):
@@ -80,6 +82,8 @@ class Video(models.Model):
     browser_type = models.CharField(max_length=20, blank=True)  # empty: browsers need a copy
     has_copy = models.BooleanField(default=False)
     clips = models.JSONField(default=list)  # [first frame, last frame, start time], until the copy is whole
+    black_lead = models.BooleanField(default=False)  # its first frame was dropped, as Algorithm A1 says
+    watched_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # from start to end
     notice = models.TextField(blank=True)  # what reading it revealed
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -110,6 +114,20 @@ class Video(models.Model):
     def still_file(self, frame: int) -> str:
         return f"{self.folder}/stills/{frame}.jpg"
 
+    @property
+    def timeline_file(self) -> str:
+        return f"{self.folder}/timeline.npz"
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    def shown_result(self) -> "Result | None":
+        """The current reference's. Until that arrives, the latest scores stay on show."""
+        results = self.results.filter(reference__number__isnull=False).select_related("reference")
+        is_current = models.Q(reference=self.scene.current_id or 0)
+        return results.annotate(is_current=is_current).order_by("-is_current", "-reference__number").first()
+
     def features_file(self, key: str, chunk: int) -> str:
         return f"{self.folder}/features/{key}/{chunk}.npz"
 
@@ -133,18 +151,28 @@ class Extraction(models.Model):
 
 
 class Reference(models.Model):
-    """A numbered fit. It never changes."""
+    """A numbered fit, which never changes; or, with no number yet, a draft that is being previewed."""
+
+    MEMBERSHIPS = "scene__team__memberships"
 
     scene = models.ForeignKey(Scene, models.CASCADE, related_name="references")
-    number = models.PositiveIntegerField()
+    number = models.PositiveIntegerField(null=True)
     file = models.CharField(max_length=100)
     method = models.CharField(max_length=20)
     settings = models.JSONField()
     footage = models.JSONField()  # the name and hash of each video fitted on
     offered = models.JSONField()  # the id of each training video it was asked to use, usable or not
-    frames = models.PositiveBigIntegerField()
+    frames = models.PositiveBigIntegerField()  # 0 until a draft has been built
     summary = models.TextField(default="")  # what the fit came to
     is_scan = models.BooleanField(default=False)  # of the footage to search, each part against the rest
+    recipe_json = models.JSONField(default=dict)
+    # One that began as a draft has these.
+    based_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    change = models.TextField(default="")  # follows the author's name: "taught 2 alarms as normal"
+    taught = models.JSONField(default=list)  # the ids of the alarms that it was asked to learn
+    is_import = models.BooleanField(default=False)
+    automatic = models.BooleanField(default=False)  # it applies itself, unless a confirmed alarm would go
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -152,7 +180,15 @@ class Reference(models.Model):
         constraints = [models.UniqueConstraint(fields=["scene", "number"], name="one_reference_per_number")]
 
     def __str__(self) -> str:
-        return f"Reference {self.number}"
+        return f"Reference {self.number}" if self.number else "A draft reference"
+
+    @property
+    def recipe(self) -> Recipe:
+        return msgspec.convert(self.recipe_json, Recipe)
+
+    @property
+    def feature_settings(self) -> Settings:
+        return msgspec.convert(self.settings, Settings)
 
 
 class Result(models.Model):
@@ -163,6 +199,8 @@ class Result(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="results")
     reference = models.ForeignKey(Reference, models.CASCADE, related_name="results")
     partial = models.BooleanField(default=True)
+    chunks = models.PositiveIntegerField(default=0)  # whose maps are stored
+    near_misses = models.JSONField(default=list)  # the peaks of its score under the threshold
 
     class Meta:
         constraints = [
@@ -176,9 +214,12 @@ class Result(models.Model):
     def file(self) -> str:
         return f"{self.video.folder}/traces/{self.reference_id}.npz"
 
-    def trace(self) -> Trace:
-        with open_stored(self.file) as file:
-            return Trace.read(file)
+    @property
+    def maps_folder(self) -> str:
+        return f"{self.video.folder}/maps/{self.reference_id}"
+
+    def maps_file(self, chunk: int) -> str:
+        return f"{self.maps_folder}/{chunk}.npz"
 
 
 class Activity(models.Model):

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from portal.jobs.models import Job, Kind
-from portal.jobs.requests import request_copy
-from portal.scenes.models import Video
+from portal.jobs import lifecycle
+from portal.jobs.models import Job, Kind, State
+from portal.jobs.requests import request_copy, request_search
+from portal.scenes.models import Result, Video
 
 
 @dataclass(frozen=True)
@@ -24,3 +26,24 @@ def playback(video: Video, frame: int | None = None) -> Playback:
         if frame is not None and first <= frame <= last:
             return Playback(reverse("clip", args=[video.pk, first]), start)
     return Playback(job=video.jobs.filter(kind=Kind.COPY).last() or request_copy(video))
+
+
+def is_counted(video: Video) -> bool:
+    """Whether its frames' times are known, or some of them."""
+    return video.extractions.exists() or video.results.exists() or default_storage.exists(video.timeline_file)
+
+
+def watchable(video: Video, result: Result | None) -> str:
+    """Asks for whatever the player lacks, and says what it is waiting for."""
+    if result and not result.chunks:
+        last = video.jobs.filter(kind=Kind.SEARCH, params={"reference": result.reference_id}).last()
+        if last and last.state == State.FAILED:
+            return f"There is no heat-map to draw. {last.error}"
+        if not (last and last.is_active):
+            request_search(video, result.reference)
+        return "The heat-map is being drawn."
+    if is_counted(video):
+        return ""
+    job = video.jobs.filter(kind=Kind.INDEX).exclude(state=State.CANCELLED).last()
+    job = job or lifecycle.enqueue(video.scene_id, Kind.INDEX, video=video)[0]
+    return job.error or "Its frames are being counted. Stepping and annotating will follow."

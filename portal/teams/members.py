@@ -1,10 +1,17 @@
 """Who is in a team. A team always keeps an owner."""
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 
 from portal.teams.models import Membership, Role, Team, User
 from portal.text import clean_name
 from xvad_engine.errors import InputError
+
+
+def judges(team_ids: set[int], also: int | None = None) -> QuerySet[User]:
+    """Those who can be assigned an alarm of these teams, and `also` one who was."""
+    members = Membership.objects.filter(team__in=team_ids).exclude(role=Role.VIEWER).values("user")
+    return User.objects.filter(Q(pk__in=members) | Q(pk=also)).order_by("name", "email")
 
 
 def name_team(team: Team, name: str) -> Team:

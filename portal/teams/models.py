@@ -23,6 +23,7 @@ class Role(models.TextChoices):
 class User(AbstractBaseUser):
     email = models.EmailField(unique=True)  # lower case
     name = models.CharField(max_length=NAME_LIMIT, blank=True)
+    wants_email = models.BooleanField(default=True)
     is_active = models.BooleanField(default=True)
 
     objects = BaseUserManager()

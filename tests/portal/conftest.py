@@ -49,29 +49,51 @@ def stocked(scene, street):
     return scene
 
 
-@pytest.fixture(scope="session")
-def _scored_once(django_db_setup, django_db_blocker, street, tmp_path_factory):
-    with django_db_blocker.unblock(), transaction.atomic():
-        scene = create_scene(Team.objects.create(name="Site"), None, "Street", "paper")
-        for path in street.train:
-            add(scene, path, "train")
-        add(scene, street.test, "test")
+def _snapshot(blocker, folder, method, train, test):
+    with blocker.unblock(), transaction.atomic():
+        scene = create_scene(Team.objects.create(name="Site"), None, "Street", method)
+        for purpose, paths in (("train", train), ("test", test)):
+            for path in paths:
+                add(scene, path, purpose)
         request_score(scene, None)
         run_jobs()
         models = [m for m in apps.get_models() if m.__module__.startswith("portal.")]
         rows = serializers.serialize("json", [row for model in models for row in model.objects.all()])
         transaction.set_rollback(True)
-    return rows, shutil.move(settings.MEDIA_ROOT / "teams", tmp_path_factory.mktemp("media"))
+    return rows, shutil.move(settings.MEDIA_ROOT / "teams", folder)
+
+
+def _restore(rows, files):
+    for row in serializers.deserialize("json", rows):
+        row.save()
+    shutil.copytree(files, settings.MEDIA_ROOT / "teams")
+    return Scene.objects.get()
+
+
+@pytest.fixture(scope="session")
+def _scored_once(django_db_setup, django_db_blocker, street, tmp_path_factory):
+    return _snapshot(
+        django_db_blocker, tmp_path_factory.mktemp("media"), "paper", street.train, [street.test]
+    )
+
+
+@pytest.fixture(scope="session")
+def _jogged_once(django_db_setup, django_db_blocker, joggers, tmp_path_factory):
+    return _snapshot(
+        django_db_blocker, tmp_path_factory.mktemp("media"), "full", [joggers.train], joggers.test
+    )
 
 
 @pytest.fixture
 def scored(_scored_once):
     """A copy of a scene that real jobs have fitted and scored. Ask for it before `people`."""
-    rows, files = _scored_once
-    for row in serializers.deserialize("json", rows):
-        row.save()
-    shutil.copytree(files, settings.MEDIA_ROOT / "teams")
-    return Scene.objects.get()
+    return _restore(*_scored_once)
+
+
+@pytest.fixture
+def jogged(_jogged_once):
+    """Likewise, by the full method, of the `joggers` footage."""
+    return _restore(*_jogged_once)
 
 
 @pytest.fixture

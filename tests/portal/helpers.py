@@ -1,3 +1,6 @@
+import json
+import re
+
 from django.conf import settings
 from django.core.files import File
 from django.test import Client
@@ -29,6 +32,18 @@ class Person:
         response = self.browser.post(path, data, follow=True)
         assert response.status_code == 200
         return response.text
+
+    def send(self, path, **fields):
+        """As a page's script does. Lists go as JSON."""
+        return self.browser.post(
+            path, {k: json.dumps(v) if isinstance(v, list) else v for k, v in fields.items()}
+        )
+
+    def judge(self, alarm, verdict, was=""):
+        """The conflicts."""
+        return self.send(
+            "/alarms/verdicts", verdicts=[{"id": alarm.pk, "verdict": verdict, "was": was}]
+        ).json()["conflicts"]
 
     def get(self, path, **params):
         return self.api.get(f"/api/v1{path}", params)
@@ -67,3 +82,8 @@ def run_jobs(**lookup):
 
 def stored_files():
     return {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
+
+
+def listed(page):
+    """The ids of the alarms on a page, in order."""
+    return [int(pk) for pk in re.findall(r'class="alarm" data-id="(\d+)"', page)]

@@ -1,5 +1,6 @@
 """Every URL that names a team's object, as each role, as a stranger and as nobody."""
 
+import json
 import re
 
 import pytest
@@ -10,38 +11,47 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from portal.api.routes import api
+from portal.review.annotations import annotate
+from portal.review.discussion import add_comment
+from portal.review.models import Annotation, Comment, Notification
+from portal.scenes.models import Scene
 from portal.teams.invitations import invite
 from portal.teams.models import Role
 
 VIEWER, REVIEWER, EDITOR, OWNER = Role
-PAGES = {
-    **dict.fromkeys(("scene", "footage", "history", "settings", "status"), ("get", "scene", VIEWER)),
-    **dict.fromkeys(
-        ("upload", "save_settings", "delete_scene", "fit", "score", "scan"), ("post", "scene", EDITOR)
-    ),
-    **dict.fromkeys(
-        ("video", "player", "play", "clip", "still", "original", "frame_objects"), ("get", "video", VIEWER)
-    ),
-    **dict.fromkeys(("change_purpose", "delete_video"), ("post", "video", EDITOR)),
-    **dict.fromkeys(("scores", "trace"), ("get", "result", VIEWER)),
-    **dict.fromkeys(("cancel_job", "retry_job"), ("post", "job", EDITOR)),
-    **dict.fromkeys(("comment", "verdict"), ("post", "alarm", REVIEWER)),
-    **dict.fromkeys(("create_scene", "create_demo", "scan_clip"), ("post", "team", EDITOR)),
-    **dict.fromkeys(("rename_team", "invite"), ("post", "team", OWNER)),
-    **dict.fromkeys(("change_role", "remove_member"), ("post", "member", OWNER)),
-    "label_frame": ("post", "video", REVIEWER),
-    "alarm": ("get", "alarm", VIEWER),
-    "team": ("get", "team", VIEWER),
-    "revoke_invitation": ("post", "invitation", OWNER),
+RULES = {
+    ("get", "scene", VIEWER): "scene footage history settings status teach measure export_annotations",
+    ("post", "scene", EDITOR): "upload save_settings delete_scene fit score scan import_reference"
+    " score_missing upload_labels run_studies",
+    ("get", "video", VIEWER): "video player play clip still loop original frame_objects timeline",
+    ("post", "video", REVIEWER): "label_frame comment_on_video annotate mark_watched",
+    ("post", "video", EDITOR): "change_purpose delete_video remove_labels",
+    ("get", "result", VIEWER): "scores trace overlay cell",
+    ("post", "job", EDITOR): "cancel_job retry_job",
+    ("get", "alarm", VIEWER): "alarm export_alarm",
+    ("post", "alarm", REVIEWER): "comment",
+    ("post", None, REVIEWER): "judge assign",  # these name their alarms in the body
+    ("post", None, EDITOR): "teach_alarms",
+    ("post", "comment", REVIEWER): "edit_comment resolve_comment delete_comment",
+    ("post", "annotation", REVIEWER): "edit_annotation delete_annotation",
+    ("get", "notification", VIEWER): "open_notification",
+    ("get", "reference", VIEWER): "export_reference preview",
+    (
+        "post",
+        "reference",
+        EDITOR,
+    ): "forget exclude restore zones sensitivity make_current apply try_again discard",
+    ("get", "team", VIEWER): "team",
+    ("post", "team", EDITOR): "create_scene create_demo scan_clip",
+    ("post", "team", OWNER): "rename_team invite",
+    ("post", "member", OWNER): "change_role remove_member",
+    ("post", "invitation", OWNER): "revoke_invitation",
 }
+PAGES = {name: rule for rule, names in RULES.items() for name in names.split()}
+LISTS = {"inbox", "standings", "export_alarms", "notifications", "pulse"}
 OWN_PAGES = {
-    "workers",
-    "home",
-    "account",
-    "create_token",
-    "revoke_token",
-    "create_team",
-    "account_change_password",
+    *("workers", "home", "account", "create_token", "revoke_token", "create_team", "account_change_password"),
+    "read_notifications",
 }
 OPEN_PAGES = {"healthz", "join", "account_login", "account_logout"}
 CALLS = [
@@ -63,32 +73,48 @@ def ids(scored, alarm, people):
         "job": scored.jobs.first().pk,
         "alarm": alarm.pk,
         "member": people.owner.user.memberships.get().pk,
+        "reference": scored.current_id,
+        "comment": add_comment(alarm, people.owner.user, "Hello").pk,
+        "annotation": annotate(alarm.video, people.owner.user, 1, 2, None, "Bag", "").pk,
+        "notification": Notification.objects.create(
+            user=people.owner.user, actor=people.editor.user, scene=scored, text="called you", path="/"
+        ).pk,
         "invitation": scored.team.invitations.get().pk,
     }
 
 
 def check(people, needed, send):
-    assert send(people.stranger) == 404
-    for role in Role:
+    def status(person):
+        """What only its author may change is made the person's own."""
         with transaction.atomic():
-            status = send(getattr(people, role))
+            Comment.objects.update(author=person.user)
+            Annotation.objects.update(author=person.user)
+            Notification.objects.update(user=person.user)
+            found = send(person)
             transaction.set_rollback(True)
-        assert status in ((200, 201, 202, 204, 302, 400, 409) if role.includes(needed) else (403,)), role
+        return found
+
+    assert status(people.stranger) == 404
+    for role in Role:
+        allowed = (200, 201, 202, 204, 302, 400, 409) if role.includes(needed) else (403,)
+        assert status(getattr(people, role)) in allowed, role
 
 
 def test_every_page_is_listed_here():
     names = {pattern.name for pattern in get_resolver().url_patterns if hasattr(pattern, "name")}
-    assert names == {*PAGES, *OWN_PAGES, *OPEN_PAGES}
+    assert names == {*PAGES, *LISTS, *OWN_PAGES, *OPEN_PAGES}
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_pages(ids, alarm, people, name):
     method, kind, needed = PAGES[name]
-    url = reverse(
-        name, args=[ids[kind], *([alarm.peak_frame] if name in ("clip", "still", "frame_objects") else [])]
-    )
+    values = {"pk": ids.get(kind), "frame": alarm.peak_frame, "chunk": 0, "cell": 0}
+    values["form"] = "html" if kind == "alarm" else "csv"
+    url = reverse(name, args=[values[part] for part in get_resolver().reverse_dict[name][0][0][1]])
+    verdicts = json.dumps([{"id": alarm.pk, "verdict": "unsure", "was": ""}])
+    body = {"alarms": f"[{alarm.pk}]", "verdicts": verdicts} if kind is None else None
     assert getattr(Client(), method)(url).url.startswith("/accounts/login/")
-    check(people, needed, lambda person: getattr(person.browser, method)(url).status_code)
+    check(people, needed, lambda person: getattr(person.browser, method)(url, body).status_code)
     if method == "post":
         assert people.owner.browser.get(url).status_code == 405
 
@@ -105,7 +131,16 @@ def test_calls(ids, people, street, method, path):
             with street.test.open("rb") as file:
                 return person.api.post(url, {"file": file, "purpose": "test"}).status_code
         body = (
-            {"name": "Gate", "team": "Site", "text": "Hello", "verdict": "unsure"}
+            {
+                "name": "Gate",
+                "team": "Site",
+                "text": "Hello",
+                "verdict": "unsure",
+                "assignee": None,
+                "start_frame": 1,
+                "end_frame": 2,
+                "category": "Bag",
+            }
             if method in ("post", "patch")
             else None
         )
@@ -119,7 +154,11 @@ def test_calls(ids, people, street, method, path):
     else:
         check(
             people,
-            VIEWER if method == "get" else REVIEWER if kind == "alarm" or "/objects" in path else EDITOR,
+            VIEWER
+            if method == "get"
+            else REVIEWER
+            if re.search("alarms|comments|annotations|objects", path)
+            else EDITOR,
             send,
         )
 
@@ -127,6 +166,21 @@ def test_calls(ids, people, street, method, path):
 def test_the_home_page_shows_only_your_teams(scored, people):
     assert "Street" in people.viewer.page("/")
     assert "Street" not in people.stranger.page("/")
+
+
+def test_lists_show_only_your_teams(ids, scored, alarm, people):
+    Notification.objects.update(user=people.stranger.user)  # as if they had been in the team
+    for path, sign in {
+        f"/inbox?scene={scored.pk}&flat=1": "saturday.mp4",
+        f"/alarms/standings?ids={alarm.pk}": "standing",
+        f"/alarms.csv?scene={scored.pk}": "saturday.mp4",
+        f"/pulse?scene={scored.pk}": f'"revision": {Scene.objects.get().revision}',
+    }.items():
+        assert Client().get(path).url.startswith("/accounts/login/")
+        pages = (person.browser.get(path).getvalue().decode() for person in (people.viewer, people.stranger))
+        assert [sign in page for page in pages] == [True, False], path
+    assert "called you" not in people.stranger.page("/notifications")
+    assert people.stranger.browser.get("/pulse").json()["unread"] == 0
 
 
 def test_forms_need_their_csrf_token(alarm, people):

@@ -142,7 +142,7 @@ def test_alarms_are_published_as_they_come_and_keep_their_ids_through_a_crash(
     early = dict(video.alarms.values_list("pk", "start_frame"))
     assert early
     assert Result.objects.get(video=video).partial
-    assert "Only part of this video" in people.viewer.page(video.get_absolute_url())
+    assert "scored only in part so far" in people.viewer.page(video.get_absolute_url())
     assert people.viewer.get(f"/videos/{video.pk}/scores.csv").status_code == 409
 
     run_jobs()

@@ -12,7 +12,7 @@ from portal.jobs.models import Job
 from portal.jobs.requests import request_score
 from portal.jobs.work import copy
 from portal.review.discussion import add_comment
-from portal.scenes.exports import timestamp_corners
+from portal.review.views.player import timestamp_corners
 from portal.scenes.models import Scene, Video
 from portal.scenes.playback import playback
 from tests.portal.helpers import add, run_jobs, run_next, stored_files
@@ -105,7 +105,7 @@ def test_a_format_that_browsers_lack_gets_its_alarms_clips_first_and_then_a_copy
 
 def test_removing_a_video_removes_its_files_unless_people_have_worked_on_it(scored, alarm, people):
     add_comment(alarm, people.owner.user, "Keep this")
-    assert "judged or discussed" in people.editor.submit(f"/videos/{alarm.video_id}/delete")
+    assert "judged, discussed" in people.editor.submit(f"/videos/{alarm.video_id}/delete")
     assert "still has footage" in people.editor.submit(f"/scenes/{scored.pk}/delete")
 
     source = scored.videos.get(sha256=alarm.explanation.nearest_normal.sha256)

@@ -1,10 +1,8 @@
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from portal.jobs.requests import request_score
 from portal.scenes.manage import create_scene
-from portal.scenes.models import Reference, Scene
+from portal.scenes.models import Scene
 from tests.portal.helpers import add, run_jobs
 from tests.support import nuisances
 from tests.support.planted import Street, write
@@ -83,19 +81,3 @@ def test_a_bad_file_dropped_to_scan_leaves_no_scene(team, people, tmp_path):
         response = people.editor.browser.post(f"/teams/{team.pk}/scan", {"file": file, "purpose": "test"})
     assert "letter.mp4: this is not a video" in response.json()["detail"]
     assert not Scene.objects.exists()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_the_first_schema_migrates_whole():
-    first = [("scenes", "0001_initial"), ("review", "0001_initial")]
-    apps = MigrationExecutor(connection).migrate(first).apps
-    team = apps.get_model("teams", "Team").objects.create(name="Site")
-    scene = apps.get_model("scenes", "Scene").objects.create(team=team, name="Gate")
-    facts = {"settings": {}, "footage": [], "offered": [], "frames": 9, "cells": 24}
-    apps.get_model("scenes", "Reference").objects.create(scene=scene, number=1, **facts)
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
-    assert (Scene.objects.get().method, Reference.objects.get().summary) == (
-        "paper",
-        "24 of 64 cells can score.",
-    )

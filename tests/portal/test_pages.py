@@ -6,6 +6,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from portal.jobs import broker
+from portal.review.annotations import annotate
 from portal.review.discussion import add_comment
 from portal.review.models import Alarm
 from portal.scenes.manage import create_scene
@@ -17,10 +18,14 @@ MARKUP = '"><script>alert(1)</script>'
 
 
 def pages(scene, alarm):
-    tabs = [f"/scenes/{scene.pk}{tab}" for tab in ("", "/footage", "/history", "/settings")]
+    tabs = [
+        f"/scenes/{scene.pk}{tab}" for tab in ("", "/footage", "/teach", "/measure", "/history", "/settings")
+    ]
     return [
         "/",
         "/account",
+        "/inbox?verdict=",
+        "/notifications",
         f"/teams/{scene.team_id}",
         *tabs,
         f"/videos/{alarm.video_id}",
@@ -34,7 +39,10 @@ def test_users_text_stays_text_and_nothing_is_inline(scored, alarm, people):
     Team.objects.filter(pk=scored.team_id).update(name=MARKUP)
     alarm.details["nearest_normal"]["video"] = MARKUP
     alarm.save()
-    add_comment(Alarm.objects.get(pk=alarm.pk), people.owner.user, MARKUP)
+    add_comment(
+        Alarm.objects.get(pk=alarm.pk), people.editor.user, f"@owner {MARKUP}", frame=1, box=(0, 0, 1, 1)
+    )
+    annotate(alarm.video, people.owner.user, 1, 2, None, MARKUP, MARKUP)
     for path in pages(scored, alarm):
         response = people.owner.browser.get(path)
         assert "&lt;script&gt;alert(1)" in response.text
@@ -57,7 +65,7 @@ def test_more_rows_cost_no_more_queries(scored, alarm, people):
     def counts():
         found = {}
         for path in [
-            *pages(scored, alarm),
+            *(page for page in pages(scored, alarm) if "measure" not in page),
             "/api/v1/scenes",
             *(f"/api/v1/scenes/{scored.pk}/{s}" for s in ("alarms", "videos")),
         ]:
@@ -68,11 +76,13 @@ def test_more_rows_cost_no_more_queries(scored, alarm, people):
             found[path] = len(queries)
         return found
 
-    add_comment(alarm, people.owner.user, "First")
+    add_comment(alarm, people.editor.user, "@owner First")
+    annotate(alarm.video, people.editor.user, 1, 2, None, "Bag", "")
     before = counts()
     for number in range(5):
         create_scene(scored.team, people.editor.user, f"Scene {number}")
-        add_comment(alarm, people.editor.user, "Another")
+        add_comment(alarm, people.editor.user, "@owner Another")
+        annotate(alarm.video, people.editor.user, 1, 2, None, "Bag", "")
         video, twin = Video.objects.get(pk=alarm.video_id), Alarm.objects.get(pk=alarm.pk)
         video.pk, twin.pk, twin.start_frame, twin.end_frame = None, None, 1000 + number, 1000 + number
         video.save()

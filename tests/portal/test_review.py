@@ -1,9 +1,11 @@
 import pytest
 
 from portal.jobs.requests import request_fit
+from portal.review.anchors import refresh
 from portal.review.discussion import comments_on
-from portal.review.models import Alarm, Comment, Verdict
-from portal.review.ranking import neighbours
+from portal.review.models import Alarm, Comment, Notification, Verdict
+from portal.review.ranking import Ranking
+from portal.scenes.models import Reference, Result
 from tests.portal.helpers import run_jobs
 
 
@@ -29,30 +31,24 @@ def test_a_bad_comment_is_refused(alarm, people, text):
     assert not Comment.objects.exists()
 
 
-def test_a_refused_comment_stays_in_its_box(alarm, people):
-    page = people.reviewer.submit(f"/alarms/{alarm.pk}/comments", text="x" * 10_001)
-    assert "Keep it to 10,000" in page
-    assert "x" * 10_001 in page
-
-
 def test_a_bad_verdict_is_refused(alarm, people):
     assert people.reviewer.post(f"/alarms/{alarm.pk}/verdict", verdict="maybe").status_code == 422
-    assert (
-        people.reviewer.browser.post(f"/alarms/{alarm.pk}/verdict", {"verdict": "maybe"}).status_code == 400
-    )
+    for verdicts in ([{"id": alarm.pk, "verdict": "maybe", "was": ""}], [{"id": 10**30}], "[", ""):
+        assert people.reviewer.send("/alarms/verdicts", verdicts=verdicts).status_code == 400
     assert not Verdict.objects.exists()
 
 
 def test_human_work_and_links_survive_a_refit_on_other_footage(scored, alarm, people):
     people.reviewer.submit(f"/alarms/{alarm.pk}/comments", text="Seen it")
-    people.reviewer.submit(f"/alarms/{alarm.pk}/verdict", verdict="confirmed")
+    people.reviewer.judge(alarm, "confirmed")
+    people.reviewer.post(f"/alarms/{alarm.pk}/assignee", assignee="Editor@example.org")
     people.editor.submit(f"/videos/{scored.videos.get(name='ordinary-day-3.mp4').pk}/delete")
     request_fit(scored, None)
     run_jobs()
     scored.refresh_from_db()
 
     now = scored.current.alarms.get(start_frame__lte=alarm.peak_frame, end_frame__gte=alarm.peak_frame)
-    assert (now.pk != alarm.pk, now.verdict) == (True, "confirmed")
+    assert (now.pk != alarm.pk, now.verdict, now.assignee) == (True, "confirmed", people.editor.user)
     assert "Seen it" in people.viewer.page(now.get_absolute_url())
     assert f'href="{now.get_absolute_url()}">See the current alarm' in people.viewer.page(
         alarm.get_absolute_url()
@@ -61,7 +57,11 @@ def test_human_work_and_links_survive_a_refit_on_other_footage(scored, alarm, pe
 
 
 def test_a_comment_shows_on_its_own_where_no_alarm_overlaps_it(alarm, people):
-    elsewhere = alarm.anchor | {"top": 0, "bottom": alarm.top}  # the same frames, above the alarm
+    elsewhere = alarm.anchor | {
+        "top": 0,
+        "bottom": alarm.top,
+        "trail": [],
+    }  # the same frames, above the alarm
     Comment.objects.create(author=people.owner.user, text="On the roof", **elsewhere)
     Comment.objects.create(author=people.owner.user, text="On the runner", **alarm.anchor)
     assert [comment.text for comment in comments_on(alarm)] == ["On the runner"]
@@ -88,5 +88,76 @@ def test_the_list_is_ranked_filtered_and_paged(scored, people):
 def test_next_and_previous_walk_the_list_through_ties(scored):
     Alarm.objects.filter(score__lt=0.95).update(score=0.9, duration=1)
     alarms = list(Alarm.objects.all())
-    ids = [None, *(alarm.pk for alarm in alarms), None]
-    assert [neighbours(alarm) for alarm in alarms] == list(zip(ids, ids[2:], strict=False))
+    padded, ranking = [None, *alarms, None], Ranking(Alarm.objects.all())
+    assert [ranking.neighbours(alarm) for alarm in alarms] == list(zip(padded, padded[2:], strict=False))
+
+
+def test_a_verdict_given_meanwhile_is_not_overwritten_unasked(alarm, people):
+    assert people.reviewer.judge(alarm, "confirmed") == []
+    (conflict,) = people.editor.judge(alarm, "normal")
+    assert (conflict["now"], "reviewer@example.org marked it confirmed" in conflict["detail"]) == (
+        "confirmed",
+        True,
+    )
+    assert people.editor.post(f"/alarms/{alarm.pk}/verdict", verdict="normal", was=None).status_code == 409
+    assert Alarm.objects.get(pk=alarm.pk).verdict == "confirmed"
+
+    assert people.owner.judge(alarm, "confirmed") == []  # agreeing is no conflict
+    assert people.editor.judge(alarm, "normal", was="confirmed") == []
+    assert "you had marked it confirmed" in people.owner.page("/notifications")
+    assert people.editor.post(f"/alarms/{alarm.pk}/verdict", verdict=None).json()["verdict"] is None
+    assert "took the verdict back" in people.viewer.page(alarm.get_absolute_url())
+
+
+def twin(alarm, reference=None, **fields):
+    """Another alarm in its video; with `reference`, as a later scoring would raise it."""
+    other = Alarm.objects.get(pk=alarm.pk)
+    other.pk, other.slot = None, Alarm.objects.count()
+    if reference:
+        other.reference, other.result = (
+            reference,
+            Result.objects.get_or_create(video=alarm.video, reference=reference)[0],
+        )
+    for name, value in fields.items():
+        setattr(other, name, value)
+    other.save()
+    return other
+
+
+def test_happenings_that_cross_or_touch_keep_their_own_verdicts(scored, alarm, people):
+    span, later = {"start_frame": 1000, "end_frame": 1100}, Reference.objects.get()
+    later.pk, later.number = None, 2
+    later.save()
+    shapes = {
+        "rightwards": span | {"trail": [[1000, 0, 0.4, 0.1, 0.6], [1100, 0.9, 0.4, 1, 0.6]]},
+        "leftwards": span | {"trail": [[1000, 0.9, 0.4, 1, 0.6], [1100, 0, 0.4, 0.1, 0.6]]},
+        "flicker": {"start_frame": 1010, "end_frame": 1012, "trail": [[1010, 0.1, 0.4, 0.2, 0.6]]},
+    }
+    first = {name: twin(alarm, **shape) for name, shape in shapes.items()}
+    people.reviewer.judge(first["rightwards"], "confirmed")
+    people.reviewer.judge(first["flicker"], "normal")
+    again = [twin(alarm, later, **shape) for shape in shapes.values()]
+    refresh(Alarm.objects.all())
+    for alarms in (first.values(), again):
+        assert [Alarm.objects.get(pk=each.pk).verdict for each in alarms] == ["confirmed", "", "normal"]
+
+
+def test_only_a_reviewer_of_the_team_can_be_assigned(alarm, people):
+    for person in (people.viewer, people.stranger):
+        assert (
+            people.reviewer.send(
+                "/alarms/assignments", alarms=[alarm.pk], assignee=person.user.pk
+            ).status_code
+            == 400
+        )
+        assert (
+            people.reviewer.post(f"/alarms/{alarm.pk}/assignee", assignee=person.user.email).status_code
+            == 400
+        )
+    everything = list(Alarm.objects.values_list("pk", flat=True))
+    people.reviewer.send("/alarms/assignments", alarms=everything, assignee=people.editor.user.pk)
+    assert [note.text for note in Notification.objects.all()] == [
+        f"assigned you {len(everything)} alarms in Street"
+    ]
+    people.reviewer.send("/alarms/assignments", alarms=[alarm.pk], assignee="")
+    assert [each.pk for each in Alarm.objects.filter(assignee=None)] == [alarm.pk]

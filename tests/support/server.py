@@ -65,6 +65,11 @@ class Server:
         children = psutil.Process(self.process.pid).children(recursive=True)
         return [child for child in children if is_alive(child) and containing in " ".join(child.cmdline())]
 
+    def with_torch(self):
+        return [
+            p for p in self.descendants() if any("/libtorch" in mapped.path for mapped in p.memory_maps())
+        ]
+
     def first_link(self):
         return wait_until(lambda: re.search(r"http://\S+/join/\w+", self.log.read_text()), 10)[0]
 

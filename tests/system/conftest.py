@@ -16,6 +16,13 @@ def server(stopped):
     return stopped.start()
 
 
+@pytest.fixture(scope="module")
+def portal(tmp_path_factory):
+    """One server for a module whose tests each keep to a team of their own."""
+    with installation(tmp_path_factory.mktemp("portal")) as server:
+        yield server.start()
+
+
 @pytest.fixture
 def new_page():
     """Each page is another person's browser. A script error or a blocked resource fails the test."""
@@ -29,6 +36,7 @@ def new_page():
         page = browser.new_context(**options).new_page()
         page.on("console", note)
         page.on("pageerror", problems.append)
+        page.on("dialog", lambda dialog: dialog.accept())
         if email:
             page.goto(server.url)
             page.get_by_label("Email").fill(email)

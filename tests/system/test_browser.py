@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.footage import encode, numbered
+from tests.support.browser import check_page
 from tests.support.server import PASSWORD
 
 DROP = """async (zone, files) => {
@@ -15,12 +15,6 @@ DROP = """async (zone, files) => {
         dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
     }
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
-NUMBER_ON_SCREEN = """(video) => {
-    const context = new OffscreenCanvas(160, 10).getContext("2d");
-    context.drawImage(video, 0, 0, 160, 10);
-    const bit = (n) => (context.getImageData(10 * n + 5, 5, 1, 1).data[0] > 128) << n;
-    return [...Array(16).keys()].map(bit).reduce((a, b) => a + b);
 }"""
 
 
@@ -84,7 +78,7 @@ def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, st
     expect(page.locator(".uploads .error")).to_contain_text("letter.mp4: this is not a video")
     fit_and_score(page, 4)
 
-    expect(page.locator(".alarms li")).to_have_count(len(result.events))
+    expect(page.locator(".alarm")).to_have_count(len(result.events))
     assert api.scores(scene) == {"saturday": "".join(result.trace.csv())}
     page.locator(".alarms a").first.click()
     expect_four_panels(page)
@@ -96,9 +90,10 @@ def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, st
     page.get_by_role("button", name="Create invitation link").click()
     second = new_page(viewport={"width": 360, "height": 740}, color_scheme="dark")
     second.goto(page.locator("#secret").input_value())
+    check_page(second)
     create_account(second, "Second user", "second@example.org")
     second.get_by_role("link", name=re.compile("Street")).click()
-    second.locator(".alarms a", has_text="Confirmed").click()
+    second.locator(".alarm > a", has_text="Confirmed").click()
     expect(second).to_have_url(alarm_url)
     expect(second.locator("#thread .said")).to_have_text("<b>Running</b> & fast")
 
@@ -110,12 +105,16 @@ def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, st
         "/scenes/1/footage",
         "/scenes/1/history",
         "/scenes/1/settings",
+        "/scenes/1/teach",
+        "/scenes/1/measure",
+        "/inbox",
+        "/notifications",
         "/workers",
         "/videos/4",
         "/alarms/1",
     ):
         assert second.goto(server.url + path).ok
-        assert second.evaluate("document.documentElement.scrollWidth") <= 360, path
+        check_page(second)
     page.goto(f"{server.url}/api/v1/docs")
     expect(page.get_by_text("/api/v1/scenes/{id}/alarms")).to_be_visible()
 
@@ -137,34 +136,6 @@ def test_one_clip_dropped_on_the_first_page_gives_its_oddest_moment(server, new_
     page.locator(".alarms a").first.click(timeout=120_000)
     expect(page.locator("h1")).to_contain_text("faster than usual")
     expect_four_panels(page, "which add up")
-
-
-@pytest.mark.parametrize("name", ["plain.mp4", "gaps.mkv"])
-def test_the_trace_seeks_the_player_to_the_very_frame(server, new_page, street, tmp_path, name):
-    stamps = None if name == "plain.mp4" else [30 + n + n // 7 + 40 * (n > 100) for n in range(200)]
-    api = server.add_user("owner@example.org")
-    scene = api.scene_with(street.train[:2], [])
-    video = api.upload(
-        scene, encode(tmp_path / name, numbered(200, 256, 144), rate=30, stamps=stamps), "test"
-    )
-    assert api.finish(api.post(f"/scenes/{scene}/score"))["state"] == "succeeded"
-
-    page = new_page(server, "owner@example.org")
-    page.goto(video["url"] + "#frame=57")
-    readout, player, trace = page.locator("#readout"), page.locator("video"), page.locator("#trace")
-    expect(readout).to_have_attribute("data-frame", "57")
-    shown = [player.evaluate(NUMBER_ON_SCREEN)]
-    assert shown == [57]
-    for share in (0.1, 0.9, 0.7):
-        box = trace.bounding_box()
-        page.mouse.move(box["x"] + share * box["width"], box["y"] + 60, steps=3)
-        page.wait_for_timeout(400)  # or Plotly takes two clicks for a double click
-        page.mouse.down()
-        page.mouse.up()
-        expect(readout).not_to_have_attribute("data-frame", str(shown[-1]))
-        shown.append(player.evaluate(NUMBER_ON_SCREEN))
-        assert readout.get_attribute("data-frame") == str(shown[-1])
-        assert shown[-1] == pytest.approx(200 * share, abs=20)
 
 
 @pytest.mark.parametrize("way", ["browser", "api"])

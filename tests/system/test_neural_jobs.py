@@ -1,7 +1,5 @@
 """Real models, through a real worker."""
 
-from pathlib import Path
-
 from playwright.sync_api import expect
 
 from tests.support.server import wait_until
@@ -27,10 +25,7 @@ def test_sea_raft_through_celery_gives_the_command_lines_scores(on_sea_raft, che
     assert [api.get(f"/scenes/{pk}")["reference_flow"] for pk in (scene, other)] == ["sea-raft", "dis"]
     assert api.scores(scene) == {on_sea_raft.test.stem: on_sea_raft.scores}
 
-    def has_torch(process):
-        return any(Path(mapped.path).name.startswith("libtorch") for mapped in process.memory_maps())
-
-    assert [process for process in server.descendants() if has_torch(process)] == [child]
+    assert server.with_torch() == [child]
 
 
 def test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request(shared, server, new_page):
@@ -45,7 +40,7 @@ def test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request(shared, se
     page.goto(alarm["url"])
     expect(page.locator("[data-objects]")).to_contain_text("Model-labelled by DETR", timeout=180_000)
 
-    page.goto(f"{server.url}/videos/{alarm['video']}#frame=120")
+    page.goto(f"{server.url}/videos/{alarm['video']}?frame=120")
     expect(page.locator("#readout")).to_have_attribute("data-frame", "120")
     page.get_by_role("button", name="Label this frame").click()
     expect(page.locator("#objects")).to_contain_text("truck")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, Kind
-from portal.jobs.work import copy, demo, features, fit, label, score, search
+from portal.jobs.work import copy, demo, features, fit, index, label, score, search, study, trial
 from portal.jobs.work.attempt import Attempt
 from xvad_engine.errors import InputError
 
@@ -15,6 +15,9 @@ logger = logging.getLogger(__name__)
 HANDLERS: dict[str, Callable[[Attempt], None]] = {
     Kind.FIT: fit.fit,
     Kind.SCORE: score.score,
+    Kind.TRIAL: trial.trial,
+    Kind.STUDY: study.study,
+    Kind.INDEX: index.index,
     Kind.DEMO: demo.demo,
     Kind.EXTRACT: features.extract,
     Kind.SEARCH: search.search,

@@ -9,6 +9,7 @@ import numpy as np
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
 from portal.scenes.models import Result, Video
+from portal.scenes.stored import trace_of
 from portal.storage import delete_folder
 from xvad_engine.video.encode import write_h264
 from xvad_engine.video.footage import Frame
@@ -20,8 +21,8 @@ CLIP_REACH_SECONDS = 10  # either side of the peak
 
 def copy(attempt: Attempt) -> None:
     video = attempt.video
-    result = video.results.filter(partial=False).order_by("-reference__number").first()
-    if result and (video.duration or 0) > CLIPS_BEYOND_SECONDS:
+    result = video.shown_result()
+    if result and not result.partial and (video.duration or 0) > CLIPS_BEYOND_SECONDS:
         _clips(attempt, result)
     _encode(attempt, attempt.footage(video).frames(attempt), video.copy_file)
     with lifecycle.publishing(attempt.job):
@@ -31,7 +32,7 @@ def copy(attempt: Attempt) -> None:
 
 
 def _clips(attempt: Attempt, result: Result) -> None:
-    video, trace = attempt.video, result.trace()
+    video, trace = attempt.video, trace_of(result)
     for alarm in result.alarms.all()[:CLIPS]:
         if any(first <= alarm.peak_frame <= last for first, last, _ in video.clips):
             continue

@@ -43,4 +43,6 @@ def features_of(attempt: Attempt, settings: Settings) -> Iterator[Features]:
         yield features
     with lifecycle.publishing(attempt.job):
         Extraction.objects.get_or_create(video=video, key=settings.key, defaults={"chunks": chunks})
-        Video.objects.filter(pk=video.pk).update(duration=duration, notice=" ".join(attempt.job.notes))
+        Video.objects.filter(pk=video.pk).update(
+            duration=duration, notice=" ".join(attempt.job.notes), black_lead=extractor.black_lead
+        )

@@ -5,8 +5,10 @@ import msgspec
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
 from portal.review.models import FrameObjects
-from portal.review.objects import no_such_frame, unlabelled
+from portal.review.objects import name_subjects, unlabelled
 from portal.scenes.models import Scene
+from portal.scenes.pictures import no_such_frame
+from portal.scenes.stored import timeline_of
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import label_image, load_labeller
 from xvad_engine.objects.prompts import clean_prompts
@@ -21,9 +23,8 @@ def label(attempt: Attempt) -> None:
     peaks = unlabelled(scene).filter(video=video).values_list("peak_frame", flat=True)
     wanted = set(peaks[:TURN] if asked is None else [asked])
 
-    result = video.results.order_by("partial").first()
-    trace = result.trace() if result else None
-    moments = [trace.moment(f) if trace and f < len(trace.scores) else Moment(f, 0.0) for f in wanted]
+    timeline = timeline_of(video)
+    moments = [Moment(*timeline[f].item()) if f < len(timeline) else Moment(f, 0.0) for f in wanted]
     name, prompts = settle_labeller(scene.labeller), clean_prompts(scene.prompts)
     for frame in attempt.footage(video).frames_at(moments):
         with attempt.patiently():  # the first time, this may be a download
@@ -34,6 +35,7 @@ def label(attempt: Attempt) -> None:
         with lifecycle.publishing(job):
             defaults = {"key": scene.labeller_key, "found": found}
             FrameObjects.objects.update_or_create(video=video, frame=frame.moment.frame, defaults=defaults)
+            name_subjects(video.alarms.filter(peak_frame=frame.moment.frame))
         wanted.remove(frame.moment.frame)
     if wanted:
         raise no_such_frame(video, min(wanted))

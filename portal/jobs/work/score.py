@@ -1,15 +1,15 @@
 """Scoring a scene: wait for any fit, then for a search of each test video that lacks a result."""
 
-import msgspec
+from django.db.models import QuerySet
 
 from portal.jobs import lifecycle
-from portal.jobs.models import Fault, Job, Kind, State
+from portal.jobs.models import Fault, Kind, State
+from portal.jobs.requests import request_search
 from portal.jobs.work.attempt import Attempt
 from portal.review.objects import request_peaks
-from portal.scenes.listing import unscored
-from portal.scenes.models import Reference, Scene, Video
+from portal.scenes.listing import scored_by
+from portal.scenes.models import Purpose, Reference, Scene, Video
 from xvad_engine.errors import InputError
-from xvad_engine.features.settings import Settings
 
 FIT_SHARE, SEARCH_SHARE = 0.5, 0.99
 ERRORS_SHOWN = 3
@@ -28,28 +28,29 @@ def score(attempt: Attempt) -> None:
         if scene.current is None:
             raise InputError(scene.name, "the scene has no reference", "Fit it first")
 
-        params = {"reference": scene.current.pk}
-        tried = scene.jobs.filter(kind=Kind.SEARCH, params=params, finished_at__gte=job.created_at)
-        stopped = tried.filter(state__in=(State.FAILED, State.CANCELLED), video__in=unscored(scene))
-        failed = list(stopped.filter(state=State.FAILED))
-        if cancelled := job.needs.filter(pk__in=stopped, state=State.CANCELLED).first():
-            return attempt.stop_like(cancelled)
-        if videos := unscored(scene).exclude(jobs__in=failed):
-            needs = [_search(video, scene.current, params) for video in videos]
-            return lifecycle.wait_for(job, needs, SEARCH_SHARE)
-
+        if search_all(attempt, scene.current, scene.videos.filter(purpose=Purpose.TEST)):
+            lifecycle.succeed(job)
         request_peaks(scene.pk)  # again, for any that a missing model left unlabelled
-        if not failed:
-            return lifecycle.succeed(job)
+
+
+def search_all(attempt: Attempt, reference: Reference, videos: QuerySet[Video]) -> bool:
+    """Whether the reference has scored them all. If not, the job now waits for that, or has ended."""
+    job, lacking = attempt.job, videos.filter(~scored_by(reference.pk))
+    tried = job.scene.jobs.filter(
+        kind=Kind.SEARCH, params={"reference": reference.pk}, finished_at__gte=job.created_at
+    )
+    stopped = tried.filter(state__in=(State.FAILED, State.CANCELLED), video__in=lacking)
+    failed = list(stopped.filter(state=State.FAILED))
+    if cancelled := job.needs.filter(pk__in=stopped, state=State.CANCELLED).first():
+        attempt.stop_like(cancelled)
+    elif waiting := lacking.exclude(jobs__in=failed):
+        lifecycle.wait_for(job, [request_search(video, reference) for video in waiting], SEARCH_SHARE)
+    elif failed:
         error = " ".join(need.error for need in failed[:ERRORS_SHOWN])
         if len(failed) > ERRORS_SHOWN:
             error += f" {len(failed) - ERRORS_SHOWN} more failed too; the footage list says why."
         crashed = any(need.fault == Fault.CRASH for need in failed)
         lifecycle.fail(job, f"{error} Any other videos were scored.", Fault.CRASH if crashed else Fault.INPUT)
-
-
-def _search(video: Video, reference: Reference, params: dict[str, int]) -> Job:
-    """With its features stored, a video needs no model, and doesn't wait for a GPU."""
-    settings = msgspec.convert(reference.settings, Settings)
-    model = "" if video.extractions.filter(key=settings.key).exists() else settings.chosen_flow.model
-    return lifecycle.enqueue(video.scene_id, Kind.SEARCH, params, video=video, model=model)[0]
+    else:
+        return True
+    return False

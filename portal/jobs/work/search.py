@@ -11,36 +11,38 @@ from portal.jobs import lifecycle
 from portal.jobs.requests import request_copy
 from portal.jobs.work.attempt import Attempt
 from portal.jobs.work.features import features_of
-from portal.review.discussion import refresh_verdicts
+from portal.review.anchors import refresh
+from portal.review.groups import group
 from portal.review.models import Alarm
-from portal.review.objects import request_peaks
+from portal.review.objects import name_subjects, request_peaks
 from portal.scenes.models import Reference, Result, Video
-from portal.storage import open_stored
+from portal.scenes.stored import model_of
 from xvad_engine.errors import InputError
 from xvad_engine.explain import records
-from xvad_engine.reference.file import read_model
 from xvad_engine.reference.model import Model
+from xvad_engine.reference.sensitivity import KEPT_PEAKS, find_peaks
 from xvad_engine.search import Searcher
 from xvad_engine.trace import Trace
 from xvad_engine.video.footage import Moment
 
 PUBLISH_SECONDS = 10
-ALARM_FIELDS = [
-    f.name for f in Alarm._meta.fields if f.name not in ("id", "result", "start_frame", "slot", "verdict")
-]
+KEPT = "id", "result", "start_frame", "slot", "subject", "group", "verdict", "assignee", "comment_count"
+ALARM_FIELDS = [field.name for field in Alarm._meta.fields if field.name not in KEPT]
 
 
 def search(attempt: Attempt) -> None:
     video, reference = attempt.video, Reference.objects.get(pk=attempt.job.params["reference"])
-    searcher = _load(str(reference), reference.file, reference.created_at)
-    model = searcher.model
+    model = model_of(reference)
     result = Result(video=video, reference=reference)
-    searching, traces, fresh = searcher.start(video.sha256), [], []
+    searching = _searcher(reference, reference.created_at).start(video.sha256, mapped=True)
+    traces, fresh = list[Trace](), list[records.Alarm]()
     starts: set[tuple[int, int]] = set()
     due = time.monotonic() + PUBLISH_SECONDS
     for features in features_of(attempt, model.settings):
         trace, ended = searching.add(features)
+        attempt.write(result.maps_file(len(traces)), searching.maps().write, video)
         traces.append(trace)
+        result.chunks = len(traces)
         fresh += ended
         if (began := time.monotonic()) >= due:
             _publish(attempt, model, result, Trace.join(traces), fresh)
@@ -50,26 +52,24 @@ def search(attempt: Attempt) -> None:
             due = time.monotonic() + max(PUBLISH_SECONDS, 10 * (time.monotonic() - began))
 
     fresh += searching.finish()
-    result = _publish(attempt, model, result, Trace.join(traces), fresh)
+    result = _publish(attempt, model, result, whole := Trace.join(traces), fresh)
+    peaks = find_peaks(whole.timeline["time"], whole.scores) if model.settings.is_full else []
+    near_misses = [peak for peak in peaks if peak < model.threshold][:KEPT_PEAKS]
     starts.update((alarm.start_frame, alarm.slot) for alarm in fresh)
     with lifecycle.publishing(attempt.job):
         # An earlier attempt on another kind of processor may have drawn an alarm's edge a frame away.
         for pk, start, slot in result.alarms.values_list("pk", "start_frame", "slot"):
             if (start, slot) not in starts:
                 Alarm.objects.filter(pk=pk).delete()
-        Result.objects.filter(pk=result.pk).update(partial=False)
+        Result.objects.filter(pk=result.pk).update(partial=False, near_misses=near_misses)
         lifecycle.succeed(attempt.job)
         if not video.browser_type and not video.has_copy:
             request_copy(video)
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, file: str, created_at: object) -> Searcher:
-    try:
-        with open_stored(file) as content:
-            return Searcher(read_model(name, content))
-    except FileNotFoundError:
-        raise InputError(name, "its file is missing", "Fit again") from None
+def _searcher(reference: Reference, created_at: object) -> Searcher:
+    return Searcher(model_of(reference))
 
 
 def _publish(
@@ -90,7 +90,9 @@ def _publish(
     attempt.write(result.file, trace.write, result.video)
 
     with lifecycle.publishing(attempt.job):
+        chunks = result.chunks
         result, _ = Result.objects.get_or_create(video=result.video, reference=result.reference)
+        Result.objects.filter(pk=result.pk, chunks__lt=chunks).update(chunks=chunks)
         # A retry meets its own earlier rows, and keeps their ids.
         Alarm.objects.bulk_create(
             [_row(result, alarm) for alarm in alarms],
@@ -98,7 +100,10 @@ def _publish(
             unique_fields=["result", "start_frame", "slot"],
             update_fields=ALARM_FIELDS,
         )
-        refresh_verdicts(result.alarms.all())
+        added = result.alarms.filter(start_frame__gte=min((a.start_frame for a in alarms), default=2**62))
+        refresh(added)
+        name_subjects(added)
+        group(added)
         request_peaks(attempt.job.scene_id, result.video)
     return result
 
@@ -127,5 +132,9 @@ def _row(result: Result, alarm: records.Alarm) -> Alarm:
         top=top,
         right=right,
         bottom=bottom,
+        trail=alarm.trail,
+        look=alarm.look,
+        cause=alarm.explanation.cause,
+        rarity=alarm.explanation.rarity.hours if alarm.explanation.rarity else 0,
         details=msgspec.to_builtins(alarm.explanation),
     )

@@ -1,94 +1,74 @@
-from django.core.exceptions import BadRequest
-from django.core.files.storage import default_storage
-from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch
-from portal.jobs.status import scene_status
-from portal.review import discussion, ranking
-from portal.review.models import Alarm, Decision, overlapping
+from portal.review import anchors, deciding, discussion, ranking
+from portal.review.filters import Filters
+from portal.review.models import Alarm, Decision
+from portal.review.nearest import nearest_urls
+from portal.review.notifications import unread
 from portal.review.objects import standing, with_objects
-from portal.scenes.models import Scene
-from portal.scenes.playback import playback
-from portal.teams.models import Role
-from xvad_engine.errors import InputError
+from portal.review.ranking import PUBLISHED
+from portal.scenes.playback import playback, watchable
+from portal.teams.members import judges
 
-PER_PAGE = 25
-ALARMS = with_objects(Alarm.objects.select_related("video__scene__team", "reference"))
-
-
-@require_safe
-def alarms(request: Request, pk: int) -> HttpResponse:
-    scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
-    verdict = request.GET.get("verdict") if request.GET.get("verdict") in ranking.VERDICT_FILTERS else None
-    counts = ranking.verdict_counts(scene)
-    listed = with_objects(ranking.ranked(scene, verdict=verdict).select_related("video"))
-    context = {
-        "scene": scene,
-        "status": scene_status(scene),
-        "page": Paginator(listed, PER_PAGE).get_page(request.GET.get("page")),
-        "verdict": verdict,
-        "total": sum(counts.values()),
-        "filters": [(value, label, counts.get(value, 0)) for value, label in ranking.VERDICT_FILTERS.items()],
-    }
-    return render(request, "review/alarms.html", context)
+ALARMS = with_objects(PUBLISHED.select_related("video__scene__team", "reference", "result", "assignee"))
 
 
 @require_safe
 def alarm(request: Request, pk: int) -> HttpResponse:
-    return _page(request, fetch(request.user, ALARMS, pk=pk))
+    alarm = fetch(request.user, ALARMS, pk=pk)
+    video, scene = alarm.video, alarm.video.scene
+    if "inbox" in request.GET:
+        filters = Filters(request.user, request.GET)
+        ranked, links = filters.ranked(), f"?{filters.query(inbox=1)}"
+        back = f"{reverse('inbox')}?{filters.query() or 'verdict='}"
+    else:
+        ranked, links, back = (
+            ranking.Ranking(ranking.raised_by(alarm.reference_id)),
+            "",
+            scene.get_absolute_url(),
+        )
+    before, after = ranked.neighbours(alarm)
+    if seen := list(unread(request.user).filter(path=request.path).values_list("pk", flat=True)):
+        request.user.notifications.filter(pk__in=seen).update(is_read=True)
 
-
-def _page(request: Request, alarm: Alarm, draft: str = "", error: str = "") -> HttpResponse:
-    scene = alarm.video.scene
-    superseded = alarm.reference_id != scene.current_id
-    objects = standing(alarm.video, alarm.peak_frame, is_peak=True)
-    before, after = ranking.neighbours(alarm)
+    superseded, why = alarm.reference_id != scene.current_id, alarm.explanation
+    objects, mentions = standing(video, alarm.peak_frame, is_peak=True), discussion.Mentions(scene.team_id)
+    nearest_still, nearest_loop = nearest_urls(scene.pk, why.nearest_normal, why.nearest_box, alarm.zoom)
+    alike = ranking.raised_by(alarm.reference_id).filter(group=alarm.group).count()
     context = {
         "alarm": alarm,
         "scene": scene,
-        "video": alarm.video,
-        "figure": alarm.figure(_nearest_url(alarm), "" if scene.labeller == "none" else objects.note),
-        "objects_pending": objects.pending,
-        "playback": playback(alarm.video, alarm.peak_frame),
-        "thread": discussion.thread(alarm),
+        "video": video,
+        "result": alarm.result,
+        "role": alarm.my_role,  # type: ignore[attr-defined]
+        "figure": alarm.figure(nearest_still, "" if scene.labeller == "none" else objects.note),
+        "nearest_loop": nearest_loop,
+        "playback": playback(video, alarm.peak_frame),
+        "unwatchable": watchable(video, alarm.result),
+        "threads": discussion.threads(discussion.comments_on(alarm)),
+        "mentions": mentions,
+        "history": deciding.history(alarm),
+        "annotations": video.annotations.select_related("author"),
         "decisions": Decision.choices,
+        "judges": judges({scene.team_id}, alarm.assignee_id),
+        "alike": 0 if superseded else alike - 1,
         "before": before,
         "after": after,
+        "upcoming": _loops(after) if after else [],
+        "links": links,
+        "back": back,
         "superseded": superseded,
-        "successor": ranking.ranked(scene).filter(overlapping(alarm.anchor)).first() if superseded else None,
-        "draft": draft,
-        "error": error,
+        "successor": anchors.same_as(alarm, ranking.raised_by(scene.current_id)) if superseded else None,
     }
     return render(request, "review/alarm.html", context)
 
 
-def _nearest_url(alarm: Alarm) -> str | None:
-    if nearest := alarm.explanation.nearest_normal:
-        for video in alarm.video.scene.videos.filter(sha256=nearest.sha256):
-            if default_storage.exists(video.still_file(nearest.frame)):
-                return reverse("still", args=[video.pk, nearest.frame])
-    return None
-
-
-@require_POST
-def comment(request: Request, pk: int) -> HttpResponse:
-    alarm = fetch(request.user, ALARMS, Role.REVIEWER, pk=pk)
-    text = request.POST.get("text", "")
-    try:
-        discussion.add_comment(alarm, request.user, text)
-    except InputError as error:
-        return _page(request, alarm, text, str(error))
-    return redirect(alarm)
-
-
-@require_POST
-def verdict(request: Request, pk: int) -> HttpResponse:
-    alarm = fetch(request.user, ALARMS, Role.REVIEWER, pk=pk)
-    if request.POST.get("verdict") not in Decision.values:
-        raise BadRequest("No such verdict")
-    discussion.judge(alarm, request.user, Decision(request.POST["verdict"]))
-    return redirect(alarm)
+def _loops(alarm: Alarm) -> list[str]:
+    """For the browser to fetch while this alarm is being judged."""
+    why = alarm.explanation
+    nearest = nearest_urls(alarm.video.scene_id, why.nearest_normal, why.nearest_box, alarm.zoom)[1]
+    return [alarm.loop_url, *([nearest] if nearest else [])]

@@ -4,12 +4,12 @@ from pathlib import PurePath
 from django import forms
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch
-from portal.feedback import reporting
+from portal.feedback import cleaned, for_scripts, reporting
 from portal.jobs.requests import request_scan
 from portal.jobs.status import scene_status
 from portal.scenes import footage as videos
@@ -18,7 +18,7 @@ from portal.scenes.listing import with_standing
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role, Team
 from portal.text import NAME_LIMIT
-from xvad_engine.errors import InputError, printable
+from xvad_engine.errors import printable
 
 PER_PAGE = 50
 
@@ -41,38 +41,28 @@ def footage(request: Request, pk: int) -> HttpResponse:
     return render(request, "scenes/footage.html", context)
 
 
-@require_POST
-def upload(request: Request, pk: int) -> HttpResponse:
-    scene = fetch(request.user, Scene.objects.all(), Role.EDITOR, pk=pk)
-    try:
-        video, new = _receive(request, scene)
-    except InputError as error:
-        return JsonResponse({"detail": str(error)}, status=400)
-    return JsonResponse({"detail": videos.twin_notice(video) if new else f"{video} is already here."})
+@for_scripts
+def upload(request: Request, pk: int) -> dict[str, str]:
+    video, new = _receive(request, fetch(request.user, Scene.objects.all(), Role.EDITOR, pk=pk))
+    return {"detail": videos.twin_notice(video) if new else f"{video} is already here."}
 
 
-@require_POST
-def scan_clip(request: Request, pk: int) -> HttpResponse:
+@for_scripts
+def scan_clip(request: Request, pk: int) -> dict[str, str]:
     """One video becomes a scene of its own, and is scanned."""
     team = fetch(request.user, Team.objects.all(), Role.EDITOR, pk=pk)
     name = printable(PurePath(str(request.FILES.get("file", ""))).stem)[:NAME_LIMIT].strip() or "Clip"
-    try:
-        scene = manage.create_scene(team, request.user, name)
-        with ExitStack() as undo:
-            undo.callback(manage.delete_scene, scene)
-            _receive(request, scene)
-            undo.pop_all()
-        request_scan(scene, request.user)
-    except InputError as error:
-        return JsonResponse({"detail": str(error)}, status=400)
-    return JsonResponse({"detail": "", "url": scene.get_absolute_url()})
+    scene = manage.create_scene(team, request.user, name)
+    with ExitStack() as undo:
+        undo.callback(manage.delete_scene, scene)
+        _receive(request, scene)
+        undo.pop_all()
+    request_scan(scene, request.user)
+    return {"detail": "", "url": scene.get_absolute_url()}
 
 
 def _receive(request: Request, scene: Scene) -> tuple[Video, bool]:
-    form = UploadForm(request.POST, request.FILES)
-    for field, errors in form.errors.items():
-        raise InputError(field, str(errors[0]).rstrip("."), "Correct it, and upload again")
-    given = form.cleaned_data
+    given = cleaned(UploadForm(request.POST, request.FILES))
     return videos.add_upload(scene, request.user, given["file"], given["purpose"], given["fps"])
 
 

@@ -1,15 +1,25 @@
 """Footage, pictures and scores. None of it is served without the access check."""
 
+from collections.abc import Callable
+from typing import IO
+
+from django import forms
 from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
-from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch
-from portal.feedback import reporting
+from portal.feedback import cleaned, reporting
 from portal.media import send_file
-from portal.scenes.exports import scores_csv, trace_json
+from portal.scenes import pictures
+from portal.scenes.exports import export_result
 from portal.scenes.models import Result, Video
+from xvad_engine.errors import InputError
+
+
+class Spot(forms.Form):
+    x, y = forms.FloatField(min_value=0, max_value=1), forms.FloatField(min_value=0, max_value=1)
+    zoom = forms.FloatField(min_value=0.05, max_value=1)
 
 
 @require_safe
@@ -29,7 +39,22 @@ def clip(request: Request, pk: int, frame: int) -> HttpResponseBase:
 
 @require_safe
 def still(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    return send_file(request, fetch(request.user, Video.objects.all(), pk=pk).still_file(frame), "image/jpeg")
+    video = fetch(request.user, Video.objects.all(), pk=pk)
+    return _picture(lambda: pictures.still(video, frame), "image/jpeg")
+
+
+@require_safe
+def loop(request: Request, pk: int, frame: int) -> HttpResponseBase:
+    video = fetch(request.user, Video.objects.all(), pk=pk)
+    return _picture(lambda: pictures.loop(video, frame, **cleaned(Spot(request.GET))), "application/json")
+
+
+def _picture(cut: Callable[[], IO[bytes]], content_type: str) -> HttpResponseBase:
+    try:
+        with cut() as file:
+            return HttpResponse(file.read(), content_type, headers={"Cache-Control": "private, max-age=3600"})
+    except InputError as error:
+        return JsonResponse({"detail": str(error)}, status=400)
 
 
 @require_safe
@@ -39,15 +64,10 @@ def original(request: Request, pk: int) -> HttpResponseBase:
 
 
 @require_safe
-def scores(request: Request, pk: int) -> HttpResponseBase:
-    result = fetch(request.user, Result.objects.select_related("video"), pk=pk)
+def scores(request: Request, pk: int, form: str) -> HttpResponseBase:
+    result = fetch(request.user, Result.objects.select_related("video", "reference"), pk=pk)
+    if form not in ("csv", "json", "npz"):
+        raise Http404
     with reporting(request):
-        return scores_csv(result)
+        return export_result(result, form)
     return redirect(result.video)
-
-
-@require_safe
-@gzip_page
-def trace(request: Request, pk: int) -> HttpResponse:
-    result = fetch(request.user, Result.objects.select_related("video"), pk=pk)
-    return JsonResponse(trace_json(result), headers={"Cache-Control": "private, no-cache"})

@@ -36,7 +36,9 @@ LABELLERS = {
 def history(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, pk=pk)
     context = {
-        "references": scene.references.all()[:20],
+        "references": Paginator(scene.references.exclude(number=None).select_related("author"), 10).get_page(
+            request.GET.get("versions")
+        ),
         "jobs": scene.jobs.asked().select_related("requested_by").order_by("-pk")[:20],
         "page": Paginator(scene.activity.select_related("user"), 30).get_page(request.GET.get("page")),
     }

@@ -4,26 +4,34 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch, role_on
-from portal.review.discussion import unattached
-from portal.review.models import Alarm
-from portal.review.objects import with_objects
+from portal.review import discussion
+from portal.review.anchors import shown_alone
+from portal.review.models import Alarm, Annotation
 from portal.scenes.models import Video
-from portal.scenes.playback import playback
+from portal.scenes.playback import playback, watchable
 
 
 @require_safe
 def video(request: Request, pk: int) -> HttpResponse:
-    video = fetch(request.user, Video.objects.select_related("scene__team"), pk=pk)
-    # After a refit, the earlier scores stay on show until the new ones arrive.
-    result = video.results.select_related("reference").order_by("-reference__number").first()
-    alarms = result.alarms.select_related("video") if result else Alarm.objects.none()
+    video = fetch(request.user, Video.objects.select_related("scene__team", "watched_by"), pk=pk)
+    result = video.shown_result()
+    alarms = result.alarms.all() if result else Alarm.objects.none()
+    worked_on = video.comments.exists() or video.verdicts.exists()
+    extents = list(alarms.defer("details", "look")) if worked_on else []
+    categories = Annotation.objects.filter(video__scene=video.scene).order_by("category").distinct()
     context = {
         "video": video,
         "scene": video.scene,
+        "role": role_on(video),
         "result": result,
         "playback": playback(video),
-        "page": Paginator(with_objects(alarms), 20).get_page(request.GET.get("page")),
-        "unattached": unattached(video, alarms),
+        "unwatchable": watchable(video, result),
+        "page": Paginator(alarms.select_related("video", "assignee"), 20).get_page(request.GET.get("page")),
+        "threads": discussion.threads(shown_alone(discussion.COMMENTS.filter(video=video), extents)),
+        "mentions": discussion.Mentions(video.scene.team_id),
+        "earlier": shown_alone(video.verdicts.select_related("author"), extents),
+        "annotations": video.annotations.select_related("author").order_by("start_frame", "pk"),
+        "categories": categories.values_list("category", flat=True),
     }
     return render(request, "scenes/video.html", context)
 

@@ -1,5 +1,13 @@
-// What every page shares: confirmations, copy buttons, and saying so when a request fails.
+// What every page shares: confirmations, copy buttons, forms that stay on the page, and saying so when a request fails.
+import { refresh } from "./live.js";
+
+const UNREACHABLE = "X-VAD can't be reached. Is the server running?";
+const CAUSES = {
+  403: "That wasn't allowed. Reload the page: your role or session may have changed.",
+  404: "This is no longer here, or no longer yours to see.",
+};
 const trouble = document.getElementById("trouble");
+const token = () => document.querySelector("[name=csrfmiddlewaretoken]");
 let dismissal;
 
 export function complain(message) {
@@ -9,26 +17,45 @@ export function complain(message) {
   dismissal = setTimeout(() => (trouble.hidden = true), 8000);
 }
 
-document.addEventListener("htmx:sendError", () => complain("X-VAD can't be reached. Is the server running?"));
-document.addEventListener("htmx:responseError", ({ detail }) => {
-  const causes = {
-    403: "That wasn't allowed. Reload the page: your role or session may have changed.",
-    404: "This is no longer here, or no longer yours to see.",
-  };
-  complain(causes[detail.xhr.status] ?? "That didn't work. Try again; the server's log says why.");
-});
+const cause = (status) => CAUSES[status] ?? "That didn't work. Try again; the server's log says why.";
+document.addEventListener("htmx:sendError", () => complain(UNREACHABLE));
+document.addEventListener("htmx:responseError", ({ detail }) => complain(cause(detail.xhr.status)));
+
+/** The answer, or null once the user has been told why there is none. `fields` is an object or a FormData. */
+export async function post(url, fields) {
+  const headers = { "X-CSRFToken": token().value };
+  const response = await fetch(url, { method: "POST", headers, body: new URLSearchParams(fields) }).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (response?.ok && answer) return answer;
+  complain(answer?.detail ?? (response ? cause(response.redirected ? 403 : response.status) : UNREACHABLE));
+  return null;
+}
 
 // A poll that replaced a button between press and release would swallow the click.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.requestConfig.verb === "get" && detail.target.querySelector("button:active")) detail.shouldSwap = false;
 });
 
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();
+  // A token differs each time that it is served, so forms in live parts take theirs only now.
+  if ("csrf" in form.dataset) form.append(token().cloneNode());
+  if (!("send" in form.dataset)) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const answer = await post(form.getAttribute("action"), new FormData(form, event.submitter));
+  form.ariaBusy = null;
+  if (answer?.url) return location.assign(answer.url);
+  if (answer) form.dispatchEvent(new Event("sent"));
+  refresh();
 });
 
+document.addEventListener("change", ({ target }) => "submits" in target.dataset && target.form.requestSubmit());
+
 document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target) && !target.closest("a");
   if (!target.dataset?.copy) return;
   const field = document.querySelector(target.dataset.copy);
   field.select();
@@ -37,5 +64,6 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+  if (key === "Escape") target.closest(".menu")?.removeAttribute("open");
   if (key === "Enter" && (ctrlKey || metaKey) && target.matches("textarea")) target.form.requestSubmit();
 });

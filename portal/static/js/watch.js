@@ -1,77 +1,86 @@
-// Ties the player to the trace, on a video's page and on an alarm's.
+// Ties the player, the overlay and the trace together, on a video's page and on an alarm's.
+import { annotate } from "./annotate.js";
+import { discuss } from "./discuss.js";
+import { Inspector } from "./inspect.js";
+import { onKey } from "./keys.js";
+import { getJSON } from "./live.js";
+import { toggleLoops } from "./loops.js";
+import { Overlay } from "./overlay.js";
 import { complain } from "./page.js";
-import { Timeline, clock } from "./timeline.js";
+import { Player } from "./player.js";
+import { Timeline } from "./timeline.js";
 import { TracePlot } from "./trace.js";
 
-const LEAD_SECONDS = 1; // shown before and after an alarm
-
 const holder = document.getElementById("trace");
-const player = () => document.querySelector("video.player");
+const alarm = holder.dataset.alarm ? JSON.parse(holder.dataset.alarm) : null;
+const asked = new URL(location).searchParams;
+const number = (name) => (/^\d{1,15}$/.test(asked.get(name)) ? +asked.get(name) : null);
 
-document.addEventListener("error", ({ target }) => {
-  if (target === player()) complain("This browser can't play the video. Download the original instead.");
-}, true);
+const player = new Player();
+const overlay = new Overlay(player, alarm?.id);
+const inspector = new Inspector(player, overlay);
+const plot = new TracePlot(holder, alarm, (frame) => player.pick(frame));
+const replay = () => player.timeline && player.loop(alarm.start, alarm.end);
+let loaded, chunkFrames;
+let scores = null;
+let begun = false;
 
-if (holder) {
-  const response = await fetch(holder.dataset.url);
-  if (response.ok) await watch(await response.json());
-  else complain("The scores could not be loaded. Reload the page.");
+async function load() {
+  const sources = document.getElementById("sources").dataset;
+  readMarks();
+  if (loaded !== JSON.stringify(sources)) {
+    const wanted = (loaded = JSON.stringify(sources));
+    const [times, trace] = await Promise.all([getJSON(sources.timeline), sources.trace && getJSON(sources.trace)]);
+    if (wanted !== loaded) return;
+    if (!times || trace === null) return (loaded = complain("The video's scores could not be loaded. Reload the page."));
+    scores = trace ?? null;
+    inspector.url = sources.cell;
+    chunkFrames = times.chunk;
+    player.setTimeline(times.corners.length ? new Timeline(times.corners) : null);
+    document.getElementById("scored").hidden = !scores;
+    if (scores) plot.load(sources.trace, scores, player.timeline);
+  }
+  if (scores) overlay.load(sources.overlay, scores, chunkFrames); // objects may have been labelled since
+  begin();
 }
 
-async function watch(data) {
-  const timeline = new Timeline(data.timestamps);
-  const { start, end, peak, score } = holder.dataset;
-  const alarm = peak ? { start: +start, end: +end, peak: +peak, score: +score } : null;
-  const plot = new TracePlot(holder, data, timeline, alarm);
-  const offset = () => +player().dataset.offset;
-  const asking = document.getElementById("ask-objects");
-  let looping = false;
-  let wanted = +(location.hash.match(/frame=(\d+)/)?.[1] ?? 0);
-
-  function goTo(frame) {
-    // Aim inside the frame, not at its edge, where rounding could show the one before.
-    const time = timeline.time(frame);
-    if (player()) player().currentTime = time + Math.min(0.004, (timeline.time(frame + 1) - time) / 2 || 0.004) - offset();
-    else plot.show(time);
-    wanted = frame;
-  }
-
-  function pick(frame) {
-    looping = false;
-    player()?.pause();
-    goTo(frame);
-  }
-
-  function replay() {
-    looping = true;
-    goTo(timeline.frame(timeline.time(alarm.start) - LEAD_SECONDS));
-    player()?.play().catch(() => {}); // a browser may want a click first, and then the controls are there
-  }
-
-  function follow() {
-    const video = player();
-    if (!video || video.dataset.followed) return;
-    video.dataset.followed = "true";
-    video.requestVideoFrameCallback(function onFrame(_, { mediaTime }) {
-      const time = mediaTime + offset();
-      const readout = document.getElementById("readout");
-      readout.dataset.frame = timeline.frame(time);
-      readout.textContent = time > timeline.duration + 0.01 ? clock(time) : `Frame ${timeline.frame(time)} · ${clock(time)}`;
-      if (asking) asking.elements.frame.value = timeline.frame(time);
-      plot.show(time);
-      if (looping && !video.paused && time > timeline.time(alarm.end) + LEAD_SECONDS) replay();
-      video.requestVideoFrameCallback(onFrame);
-    });
-    video.addEventListener("ended", () => looping && replay());
-    video.addEventListener("pointerdown", () => (looping = false));
-    if (alarm && !matchMedia("(prefers-reduced-motion: reduce)").matches) replay();
-    else goTo(alarm?.peak ?? wanted);
-  }
-
-  await plot.start(pick);
-  follow();
-  document.addEventListener("htmx:afterSettle", follow); // the browser's copy may arrive later
-  asking?.addEventListener("submit", () => player()?.pause());
-  document.getElementById("replay")?.addEventListener("click", replay);
-  document.addEventListener("click", ({ target }) => target.dataset?.seek && pick(+target.dataset.seek));
+function begin() {
+  player.attach();
+  if (begun || !player.video || !player.timeline) return;
+  begun = true;
+  const [frame, cell] = [number("frame"), number("cell")];
+  if (alarm && frame === null && !matchMedia("(prefers-reduced-motion: reduce)").matches) return replay();
+  player.pick(frame ?? alarm?.peak ?? 0);
+  if (cell !== null && scores && cell < scores.shape[0] * scores.shape[1]) inspector.choose(cell);
 }
+
+function readMarks() {
+  const marks = [...document.querySelectorAll("[data-mark]")].map(({ dataset: { first, last, box, mark, note } }) => (
+    { first: +first, last: +last, box: JSON.parse(box), text: mark, annotation: note !== undefined }
+  ));
+  overlay.marks = marks;
+  plot.annotate(marks.filter((mark) => mark.annotation).map((mark) => [mark.first, mark.last]));
+  player.redraw();
+}
+
+player.addEventListener("frame", () => plot.show(player.time));
+document.addEventListener("refreshed", load);
+document.addEventListener("htmx:afterSettle", begin);
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.elt.id !== "ask-objects") return;
+  player.pause();
+  detail.parameters.frame = player.position ?? alarm?.peak ?? 0;
+});
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.seek) {
+    player.pick(+target.dataset.seek);
+    player.screen?.scrollIntoView({ block: "nearest" });
+  } else if (target.dataset.zoom) plot.zoom(+target.dataset.zoom);
+  else if (target.id === "replay") replay();
+});
+if (alarm) onKey(["r"], "Replay the alarm", replay);
+onKey(["+", "-"], "Zoom the trace in, out", ({ key }) => scores && plot.zoom(key === "+" ? 3 : 1 / 3));
+onKey(["a"], "Show or hide flow arrows", () => toggleLoops("arrows"));
+discuss(player, overlay);
+annotate(player, overlay);
+load();

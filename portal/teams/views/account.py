@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -15,7 +16,9 @@ def account(request: Request) -> HttpResponse:
         return _page(request)
     with reporting(request, "Saved."):
         request.user.name = clean_name("Your name", request.POST.get("name", ""))
-        request.user.save(update_fields=["name"])
+        if settings.SENDS_EMAIL:
+            request.user.wants_email = "wants_email" in request.POST
+        request.user.save(update_fields=["name", "wants_email"])
     return redirect("account")
 
 
@@ -26,6 +29,7 @@ def _page(request: Request, secret: str = "") -> HttpResponse:
         "owns_a_team": any(m.role == Role.OWNER for m in memberships),
         "tokens": request.user.tokens.order_by("-pk"),
         "secret": secret,
+        "sends_email": settings.SENDS_EMAIL,
     }
     return render(request, "teams/account.html", context)
 

@@ -1,0 +1,66 @@
+from django.db.models import QuerySet
+from ninja import Router, Status
+from ninja.pagination import paginate
+
+from portal.access import fetch
+from portal.api.alarms import ALARMS
+from portal.api.common import PROBLEMS, Call, Paging
+from portal.api.schemas import AnnotationIn, AnnotationOut, CommentChange, CommentIn, CommentOut
+from portal.review import annotations, discussion
+from portal.review.models import Annotation, Comment
+from portal.scenes.models import Video
+from portal.teams.models import Role
+
+router = Router(tags=["Comments and annotations"])
+COMMENTS = Comment.objects.exclude(text="")
+
+
+@router.get("/alarms/{int:id}/comments", response={200: list[CommentOut], **PROBLEMS})
+@paginate(Paging)
+def list_comments(request: Call, id: int) -> list[Comment]:
+    """Oldest first."""
+    return [comment for comment in discussion.comments_on(fetch(request.auth, ALARMS, pk=id)) if comment.text]
+
+
+@router.post("/alarms/{int:id}/comments", response={201: CommentOut, **PROBLEMS})
+def add_comment(request: Call, id: int, body: CommentIn) -> Status[Comment]:
+    alarm = fetch(request.auth, ALARMS, Role.REVIEWER, pk=id)
+    return Status(201, discussion.add_comment(alarm, request.auth, **body.model_dump()))
+
+
+@router.patch("/comments/{int:id}", response={200: CommentOut, **PROBLEMS})
+def change_comment(request: Call, id: int, body: CommentChange) -> Comment:
+    """Only its author may change its text."""
+    comment = fetch(request.auth, COMMENTS, Role.REVIEWER, pk=id)
+    if body.text is not None:
+        discussion.edit_comment(comment, request.auth, body.text)
+    if body.resolved is not None:
+        discussion.resolve(comment, request.auth, body.resolved)
+    return comment
+
+
+@router.delete("/comments/{int:id}", response={204: None, **PROBLEMS})
+def delete_comment(request: Call, id: int) -> Status[None]:
+    """For its author, or an owner."""
+    discussion.delete_comment(fetch(request.auth, COMMENTS, Role.REVIEWER, pk=id), request.auth)
+    return Status(204, None)
+
+
+@router.get("/videos/{int:id}/annotations", response={200: list[AnnotationOut], **PROBLEMS})
+@paginate(Paging)
+def list_annotations(request: Call, id: int) -> QuerySet[Annotation]:
+    return fetch(request.auth, Video.objects.all(), pk=id).annotations.select_related("author")
+
+
+@router.post("/videos/{int:id}/annotations", response={201: AnnotationOut, **PROBLEMS})
+def annotate(request: Call, id: int, body: AnnotationIn) -> Status[Annotation]:
+    video = fetch(request.auth, Video.objects.all(), Role.REVIEWER, pk=id)
+    return Status(201, annotations.annotate(video, request.auth, **body.model_dump()))
+
+
+@router.delete("/annotations/{int:id}", response={204: None, **PROBLEMS})
+def delete_annotation(request: Call, id: int) -> Status[None]:
+    """For its author, or an editor."""
+    annotation = fetch(request.auth, Annotation.objects.all(), Role.REVIEWER, pk=id)
+    annotations.delete_annotation(annotation, request.auth)
+    return Status(204, None)

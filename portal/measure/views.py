@@ -1,0 +1,108 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from portal.access import Request, fetch
+from portal.feedback import reporting
+from portal.jobs import lifecycle
+from portal.jobs.models import Kind
+from portal.jobs.requests import fit_params, request_trial
+from portal.jobs.status import scene_status
+from portal.measure import labels
+from portal.measure.comparing import SOURCES, Comparison, compare, with_truth
+from portal.scenes.models import Purpose, Reference, Scene, Video, record
+from portal.teams.models import Role
+from xvad_engine.errors import InputError
+from xvad_engine.reference.training import require_enough
+
+SCENES = Scene.objects.select_related("team", "current")
+
+
+def _chosen(request: Request, scene: Scene) -> tuple[str, list[Reference]]:
+    """The source of truth, and the one or two references that the query names by number."""
+    source = request.GET.get("truth", "")
+    if source not in SOURCES:
+        source = "labels" if labels.labelled(scene).exists() else "verdicts"
+    by_number = {str(reference.number): reference for reference in scene.references.exclude(number=None)}
+    first, second = (
+        by_number.get(request.GET.get("a", ""), scene.current),
+        by_number.get(request.GET.get("b", "")),
+    )
+    return source, [reference for reference in dict.fromkeys((first, second)) if reference]
+
+
+@require_safe
+def measure(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, SCENES, pk=pk)
+    source, references = _chosen(request, scene)
+    found = compare(scene, references, source) if references else Comparison()
+    study, job = scene.studies.first(), scene.jobs.filter(kind=Kind.STUDY).last()
+    context = {
+        "scene": scene,
+        "status": scene_status(scene),
+        "sources": SOURCES,
+        "source": source,
+        "references": references,
+        "versions": scene.references.exclude(number=None),
+        "found": found,
+        "curves": [" ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in c) for c in found.curves if c],
+        "per_video": [
+            (
+                video,
+                [
+                    (each, own["videos"][str(video.pk)])
+                    for each, own in zip(references, found.figures, strict=True)
+                ],
+            )
+            for video in found.videos
+        ],
+        "labelled": labels.labelled(scene),
+        "study": study,
+        "study_job": job,
+    }
+    return render(request, "measure/measure.html", context)
+
+
+@require_POST
+def score_missing(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
+    source, references = _chosen(request, scene)
+    for reference in references:
+        request_trial(reference, with_truth(scene, source), request.user)
+    return redirect(f"{reverse('measure', args=[pk])}?{request.GET.urlencode()}")
+
+
+@require_POST
+def upload_labels(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
+    with reporting(request):
+        count, notes = labels.add_labels(scene, request.user, request.FILES.getlist("files"))
+        if count:
+            messages.success(request, f"{count} video{' was' if count == 1 else 's were'} labelled.")
+        for note in notes[:10]:
+            messages.warning(request, note[:1000])
+        if notes[10:]:
+            messages.warning(request, f"{len(notes) - 10} more files or videos were left out too.")
+    return redirect("measure", pk)
+
+
+@require_POST
+def remove_labels(request: Request, pk: int) -> HttpResponse:
+    video = fetch(request.user, Video.objects.all(), Role.EDITOR, pk=pk)
+    labels.remove_labels(video, request.user)
+    return redirect("measure", video.scene_id)
+
+
+@require_POST
+def run_studies(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
+    with reporting(request):
+        if not labels.labelled(scene).exists():
+            raise InputError(scene.name, "the studies need labels", "Upload some first")
+        videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
+        require_enough({video.sha256: video.name for video in videos}.values(), "paper")
+        if lifecycle.enqueue(pk, Kind.STUDY, fit_params(scene, videos, "paper"), user=request.user)[1]:
+            record(pk, request.user, "started the paper's studies")
+    return redirect("measure", pk)

@@ -1,0 +1,81 @@
+"""Which alarms a piece of human work shows on, whatever reference raised them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from django.db.models import F, QuerySet
+
+from portal.review.models import Alarm, Anchored, Assignment, Comment, Verdict, Work, during
+
+TOGETHER = 1 / 3  # of the shorter one's frames, in which the boxes of one happening overlap
+RIVAL = 0.5  # of the best fit, that another verdict needs to count too
+
+W = TypeVar("W", bound=Work)
+
+
+def fit(one: Anchored, other: Anchored) -> float:
+    """0 if they are different happenings, such as two that cross; otherwise up to 1, for the same frames."""
+    if one.start_frame > other.end_frame or other.start_frame > one.end_frame:
+        return 0.0
+    together, lengths = one.extent.frames_with(other.extent), (one.extent.frames, other.extent.frames)
+    return together / max(lengths) if together >= TOGETHER * min(lengths) else 0.0
+
+
+def work_fit(work: Work, alarm: Alarm) -> float:
+    """The work must have been fetched `with_origin`. One scoring's alarms never share it."""
+    if work.made_in == alarm.result_id:  # type: ignore[attr-defined]
+        return float(work.made_on_id == alarm.pk)
+    return fit(work, alarm)
+
+
+def with_origin(work: QuerySet[W]) -> QuerySet[W]:
+    return work.annotate(made_in=F("made_on__result"))  # type: ignore[return-value]
+
+
+def shown_on(alarm: Alarm, work: QuerySet[W]) -> list[W]:
+    return [each for each in with_origin(work).filter(during(alarm)) if work_fit(each, alarm)]
+
+
+def shown_alone(work: QuerySet[W], alarms: Sequence[Alarm]) -> list[W]:
+    return [each for each in with_origin(work) if not any(work_fit(each, alarm) for alarm in alarms)]
+
+
+def standing(work: Iterable[W], alarm: Alarm) -> W | None:
+    """The latest that fits. One about a moment's flicker doesn't overrule one about the whole happening."""
+    fits = [(each, share) for each in work if (share := work_fit(each, alarm))]
+    best = max((share for _, share in fits), default=0)
+    return max(
+        (each for each, share in fits if share >= RIVAL * best), key=lambda each: each.pk, default=None
+    )
+
+
+def same_as(anchored: Anchored, alarms: QuerySet[Alarm]) -> Alarm | None:
+    fits = {alarm: share for alarm in alarms.filter(during(anchored)) if (share := fit(anchored, alarm))}
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def refresh(alarms: QuerySet[Alarm]) -> None:
+    """Bring their verdicts, assignees and counts of comments up to date."""
+    by_video, changed = defaultdict[int, list[Alarm]](list), []
+    for alarm in alarms.defer("details", "look"):
+        by_video[alarm.video_id].append(alarm)
+    for video, own in by_video.items():
+        first, last = min(alarm.start_frame for alarm in own), max(alarm.end_frame for alarm in own)
+        near = {"video": video, "start_frame__lte": last, "end_frame__gte": first}
+        verdicts = list(with_origin(Verdict.objects.filter(**near)))
+        assignments = list(with_origin(Assignment.objects.filter(**near)))
+        comments = list(with_origin(Comment.objects.filter(**near).exclude(text="")))
+        for alarm in own:
+            verdict, assignment = standing(verdicts, alarm), standing(assignments, alarm)
+            before = alarm.verdict, alarm.assignee_id, alarm.comment_count
+            alarm.verdict = verdict.decision if verdict else ""
+            alarm.assignee_id = assignment.assignee_id if assignment else None
+            alarm.comment_count = sum(bool(work_fit(comment, alarm)) for comment in comments)
+            if before != (alarm.verdict, alarm.assignee_id, alarm.comment_count):
+                changed.append(alarm)
+    Alarm.objects.bulk_update(changed, ["verdict", "assignee", "comment_count"], batch_size=200)
+
+
+def refresh_around(work: Anchored) -> None:
+    refresh(Alarm.objects.filter(during(work)))

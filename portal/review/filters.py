@@ -1,0 +1,90 @@
+"""The inbox's filters, which its links carry to an alarm's page and to exports."""
+
+from datetime import timedelta
+from functools import cached_property
+from urllib.parse import urlencode
+
+from django import forms
+from django.db.models import F, QuerySet
+from django.http import QueryDict
+
+from portal.access import visible
+from portal.review import ranking
+from portal.review.models import Alarm
+from portal.scenes.models import Scene
+from portal.teams.models import User
+from xvad_engine.explain.records import CAUSES
+
+TROUBLE = "camera"
+CAUSE_FILTERS = {name: meaning for name, (_, meaning, _) in CAUSES.items()} | {TROUBLE: "Camera or light"}
+LARGEST_ID = 2**62
+
+
+def id_field() -> forms.IntegerField:
+    return forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
+
+
+class Filters(forms.Form):
+    scene, video, group, after = id_field(), id_field(), id_field(), id_field()
+    verdict = forms.ChoiceField(required=False, choices=ranking.VERDICT_FILTERS)
+    assignee = forms.RegexField(r"^(me|none|[0-9]{1,15})$", required=False)
+    cause = forms.ChoiceField(required=False, choices=CAUSE_FILTERS)
+    object = forms.CharField(required=False)
+    since = forms.DateField(required=False, label="Uploaded from")
+    until = forms.DateField(required=False, label="Uploaded until")
+    start = forms.DurationField(required=False, label="From time in the video")
+    end = forms.DurationField(required=False, label="To time in the video")
+    flat = forms.BooleanField(required=False)
+
+    def __init__(self, user: User, query: QueryDict, scene: Scene | None = None) -> None:
+        """A `scene` is that of the page, and can't be changed."""
+        super().__init__(query)
+        self._user, self._scene = user, scene
+        self.is_valid()
+        self.given = {
+            name: value for name, value in self.cleaned_data.items() if value or value == timedelta(0)
+        }
+
+    @cached_property
+    def scenes(self) -> list[Scene]:
+        return (
+            [self._scene] if self._scene else list(visible(self._user, Scene.objects.select_related("team")))
+        )
+
+    @property
+    def chosen_scenes(self) -> list[Scene]:
+        return [
+            scene for scene in self.scenes if self._scene or self.given.get("scene", scene.pk) == scene.pk
+        ]
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.given.keys() - {"verdict", "flat", "after"})
+
+    def query(self, **changes: str | int | None) -> str:
+        """The filters as typed, without the place in the list."""
+        typed = {name: self.data[name] for name in self.given if name != "after"} | changes
+        return urlencode({name: value for name, value in typed.items() if value is not None})
+
+    def of_any_verdict(self) -> QuerySet[Alarm]:
+        given, alarms = self.given, ranking.raised_by(*(scene.current_id for scene in self.chosen_scenes))
+        if self.errors:
+            return alarms.none()
+        plain = {"video": "video", "group": "group", "object": "subject"}
+        plain |= {"since": "video__created_at__date__gte", "until": "video__created_at__date__lte"}
+        alarms = alarms.filter(**{lookup: given[name] for name, lookup in plain.items() if name in given})
+        if who := given.get("assignee"):
+            alarms = alarms.filter(assignee={"me": self._user.pk, "none": None}.get(who, who))
+        if cause := given.get("cause"):
+            alarms = (
+                alarms.exclude(cause__in=["", *CAUSES]) if cause == TROUBLE else alarms.filter(cause=cause)
+            )
+        if "start" in given:
+            alarms = alarms.filter(start_time__gte=given["start"].total_seconds() - F("duration"))
+        if "end" in given:
+            alarms = alarms.filter(start_time__lte=given["end"].total_seconds())
+        return alarms
+
+    def ranked(self) -> ranking.Ranking:
+        alarms = ranking.with_verdict(self.of_any_verdict(), self.given.get("verdict"))
+        return ranking.Ranking(alarms, ranking.BY_RARITY if self.chosen_scenes[1:] else ranking.BY_SCORE)

@@ -1,0 +1,102 @@
+"""The ranked list: of every scene, or of one."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from portal.access import Request, fetch, role_on, visible
+from portal.jobs.status import scene_status
+from portal.review import ranking
+from portal.review.filters import CAUSE_FILTERS, Filters
+from portal.review.models import Alarm, Decision
+from portal.scenes.models import Purpose, Scene, Video
+from portal.teams.members import judges
+from portal.teams.models import Role
+
+PER_PAGE, ALIKE_SHOWN, CHOICES_SHOWN, MOST_ROWS = 25, 23, 500, 1000
+
+
+@require_safe
+def inbox(request: Request) -> HttpResponse:
+    if not request.GET:
+        return redirect(f"{reverse('inbox')}?verdict={ranking.UNJUDGED}")
+    filters = Filters(request.user, request.GET)
+    context = _listing(request, filters, filters.query(inbox=1), filters.query())
+    return render(
+        request, "review/inbox.html", context | {"revision": sum(s.revision for s in filters.scenes)}
+    )
+
+
+@require_safe
+def scene_alarms(request: Request, pk: int) -> HttpResponse:
+    scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
+    filters = Filters(request.user, request.GET, scene)
+    links = filters.query(inbox=1, scene=pk) if filters.given.keys() - {"flat", "after"} else ""
+    context = _listing(request, filters, links, filters.query(scene=pk))
+    return render(request, "review/alarms.html", context | {"scene": scene, "status": scene_status(scene)})
+
+
+def _listing(request: Request, filters: Filters, links: str, exports: str) -> dict[str, Any]:
+    ranked, scenes = filters.ranked(), {scene.pk: scene for scene in filters.chosen_scenes}
+    mark = Alarm.objects.filter(pk=filters.given.get("after", 0), video__scene__in=scenes).first()
+    grouped = not (filters.given.get("flat") or filters.given.get("group"))
+    listed = ranked.leading(ranked.after(mark)) if grouped else ranked.after(mark)
+    rows = list(listed.select_related("video", "assignee")[: PER_PAGE + 1])
+    rows, more = rows[:PER_PAGE], rows[PER_PAGE:]
+    alike = defaultdict(list)
+    for alarm in ranked.followers(rows, ALIKE_SHOWN).select_related("video", "assignee") if grouped else ():
+        alike[alarm.group].append(alarm)
+
+    counts, everything = (
+        ranking.verdict_counts(filters.of_any_verdict()),
+        ranking.raised_by(*(s.current_id for s in scenes.values())),
+    )
+    verdicts = {"": "All", **ranking.VERDICT_FILTERS}
+    videos = Video.objects.filter(scene__in=scenes, purpose=Purpose.TEST).select_related("scene")
+    return {
+        "filters": filters,
+        "rows": [
+            (alarm, scenes[alarm.video.scene_id], alike[alarm.group], filters.query(group=alarm.group))
+            for alarm in rows
+        ],
+        "links": f"?{links}" if links else "",
+        "exports": exports,
+        "next_page": filters.query(after=rows[-1].pk) if more else None,
+        "first_page": filters.query(verdict=filters.given.get("verdict", "")) if mark else None,
+        "total": sum(counts.values()),
+        "chips": [
+            (
+                label,
+                counts.get(value, 0) if value else sum(counts.values()),
+                filters.query(verdict=value),
+                value == filters.given.get("verdict", ""),
+            )
+            for value, label in verdicts.items()
+        ],
+        "decisions": Decision.choices,
+        "may_judge": any(role_on(scene).includes(Role.REVIEWER) for scene in scenes.values()),
+        "may_teach": any(role_on(scene).includes(Role.EDITOR) for scene in scenes.values()),
+        "judges": judges({scene.team_id for scene in scenes.values()}),
+        "videos": {*videos.order_by("-pk")[:CHOICES_SHOWN], *videos.filter(pk=filters.given.get("video", 0))},
+        "causes": CAUSE_FILTERS,
+        "subjects": everything.exclude(subject="")
+        .order_by("subject")
+        .values_list("subject", flat=True)
+        .distinct(),
+    }
+
+
+@require_safe
+def standings(request: Request) -> HttpResponse:
+    """Where these alarms stand now, for a list whose rows must stay where they are."""
+    ids = [
+        int(pk) for pk in request.GET.get("ids", "").split(",")[:MOST_ROWS] if pk.isdecimal() and len(pk) < 16
+    ]
+    alarms = (
+        visible(request.user, Alarm.objects.select_related("assignee")).filter(pk__in=ids).defer("details")
+    )
+    return render(request, "review/_standings.html", {"alarms": alarms})

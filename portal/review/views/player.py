@@ -1,0 +1,117 @@
+"""What the player draws: the frames' times, the trace, the overlay, and any cell's explanation."""
+
+import base64
+import math
+
+import msgspec
+import numpy as np
+from django import forms
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from portal.access import Request, fetch
+from portal.measure.labels import labelled_spans
+from portal.review.filters import id_field
+from portal.review.nearest import nearest_urls
+from portal.scenes.models import Result, Video
+from portal.scenes.pictures import loop_url
+from portal.scenes.stored import features_in, maps_of, model_of, timeline_of, trace_of
+from xvad_engine.errors import InputError
+from xvad_engine.explain.figure import heat_colour
+from xvad_engine.features.chunk import CHUNK_FRAMES
+from xvad_engine.maps import heat_levels
+
+TRACE_POINTS = 4000
+LEVELS = 32  # of the heat-map; few enough to compress well
+RESULTS = Result.objects.select_related("video", "reference")
+FRESH = {"Cache-Control": "private, no-cache"}
+
+
+class Stretch(forms.Form):
+    first, last = id_field(), id_field()
+
+
+@require_safe
+@gzip_page
+def timeline(request: Request, pk: int) -> HttpResponse:
+    times = timeline_of(fetch(request.user, Video.objects.all(), pk=pk))["time"]
+    corners = timestamp_corners(times) if len(times) else []
+    return JsonResponse({"corners": corners, "chunk": CHUNK_FRAMES}, headers=FRESH)
+
+
+def timestamp_corners(times: np.ndarray) -> list[tuple[int, float]]:
+    """The first and last frames, and those where the rate changes. Times between them are evenly spaced."""
+    corners = np.unique([0, *(np.flatnonzero(np.abs(np.diff(times, 2)) > 1e-7) + 1), len(times) - 1])
+    return list(zip(corners.tolist(), times[corners].round(6).tolist(), strict=True))
+
+
+@require_safe
+@gzip_page
+def trace(request: Request, pk: int) -> HttpResponse:
+    """Of the whole video or, in more detail and alone, of the stretch from `first` to `last`."""
+    result, stretch = fetch(request.user, RESULTS, pk=pk), Stretch(request.GET)
+    stretch.is_valid()
+    scores, first, last = trace_of(result), *(stretch.cleaned_data.get(end) for end in ("first", "last"))
+    drawn = scores.outline(TRACE_POINTS, first or 1, last)
+    answer = {"frames": drawn.tolist(), "scores": scores.scores[drawn].round(4).tolist()}
+    if last is None:
+        settings = result.reference.feature_settings
+        answer |= {
+            "threshold": scores.threshold,
+            "top": scores.top,
+            "alarms": list(result.alarms.values_list("start_frame", "end_frame")),
+            "labels": labelled_spans(result.video, len(scores.scores)),
+            "chunks": result.chunks,
+            "shape": settings.shape,
+            "grid": settings.grid,
+            "palette": [heat_colour(level / (LEVELS - 1)) for level in range(LEVELS)],
+        }
+    return JsonResponse(answer, headers=FRESH)
+
+
+@require_safe
+@gzip_page
+def overlay(request: Request, pk: int, chunk: int) -> HttpResponse:
+    result = fetch(request.user, RESULTS, pk=pk)
+    if chunk >= result.chunks:
+        raise Http404
+    maps, first, last = maps_of(result, chunk), chunk * CHUNK_FRAMES, (chunk + 1) * CHUNK_FRAMES - 1
+    levels = heat_levels(maps.scores.sum(1, np.float32), trace_of(result).threshold)
+    objects = result.video.frame_objects.filter(frame__range=(first, last))
+    alarms = result.alarms.filter(start_frame__lte=last, end_frame__gte=first).defer("details")
+    alarms = alarms.exclude(cause="")  # the paper's are of whole frames
+    answer = {
+        "frames": maps.frames.tolist(),
+        "levels": base64.b64encode(np.rint(levels * (LEVELS - 1)).astype(np.uint8).tobytes()).decode(),
+        "top": maps.top_cells.tolist(),
+        "objects": {row.frame: row.found["detections"] for row in objects},
+        "alarms": [{"id": alarm.pk, **msgspec.to_builtins(alarm.extent)} for alarm in alarms],
+    }
+    return JsonResponse(answer, headers=FRESH)
+
+
+@require_safe
+def cell(request: Request, pk: int, frame: int, cell: int) -> HttpResponse:
+    from xvad_engine.explain.cell import inspect  # slow to import, so the server does it once it has started
+
+    result, chunk = fetch(request.user, RESULTS, pk=pk), frame // CHUNK_FRAMES
+    video, settings = result.video, result.reference.feature_settings
+    context: dict[str, object] = {"frame": frame}
+    if cell >= math.prod(settings.shape) or chunk >= result.chunks or frame >= len(trace_of(result).scores):
+        return render(request, "review/_cell.html", context | {"problem": "This frame or cell has no score."})
+    try:
+        model = model_of(result.reference)
+    except InputError as error:
+        return render(request, "review/_cell.html", context | {"problem": str(error)})
+    chunks = [features_in(video.features_file(settings.key, n)) for n in range(max(chunk - 1, 0), chunk + 1)]
+    found = inspect(model, video.sha256, chunks, maps_of(result, chunk), frame, cell)
+    nearest = found.nearest_normal
+    context |= {
+        "found": found,
+        "place": [index + 1 for index in divmod(cell, settings.shape[0])],
+        "loop": loop_url(video.pk, frame, found.box),
+        "nearest_loop": nearest_urls(video.scene_id, nearest, (nearest and nearest.box) or found.box)[1],
+    }
+    return render(request, "review/_cell.html", context)

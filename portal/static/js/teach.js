@@ -1,0 +1,55 @@
+// The Teach page: zones to ignore, and the sensitivity slider.
+import { cornersOf, drawBox, drawShape } from "./draw.js";
+import "./loops.js";
+
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const byId = (id) => document.getElementById(id);
+
+function showRate() {
+  const slider = byId("rate");
+  if (!slider) return;
+  const stops = JSON.parse(slider.dataset.stops);
+  const [{ rate, threshold, alarms, lost }, now] = [stops[slider.value], stops[slider.defaultValue]];
+  const moved = slider.value !== slider.defaultValue;
+  slider.form.elements.false_alarms.value = rate;
+  slider.ariaValueText = byId("rate-words").textContent = `${plural(rate, "false alarm")} an hour, at a threshold of ${threshold.toFixed(1)}`;
+  byId("rate-alarms").textContent = moved ? `About ${plural(alarms, "alarm")}, where there are ${now.alarms} now` : `${plural(alarms, "alarm")} now`;
+  Object.assign(byId("rate-lost"), { hidden: !lost, textContent: `${plural(lost, "confirmed alarm")} would go.` });
+  byId("try-rate")?.toggleAttribute("disabled", !moved);
+}
+
+function showZones(change = (zones) => zones) {
+  const field = byId("zones-drawn");
+  if (!field) return;
+  const zones = change(JSON.parse(field.value));
+  field.value = JSON.stringify(zones);
+  const drawing = byId("zone-shapes");
+  const { width, height } = drawing.ownerSVGElement.viewBox.baseVal;
+  drawing.replaceChildren(...zones.map((zone) => {
+    const shape = document.createElementNS(drawing.namespaceURI, "polygon");
+    shape.setAttribute("class", "zone");
+    shape.setAttribute("points", zone.map(([x, y]) => [x * width, y * height]).join(" "));
+    return shape;
+  }));
+  byId("zone-list")?.replaceChildren(...zones.map((zone, index) => {
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "plain danger", textContent: `Remove zone ${index + 1}` });
+    const light = (on) => () => drawing.children[index]?.classList.toggle("spot", on);
+    for (const [type, on] of Object.entries({ pointerenter: true, focus: true, pointerleave: false, blur: false })) button.addEventListener(type, light(on));
+    button.addEventListener("click", () => {
+      showZones((all) => all.toSpliced(index, 1));
+      byId("add-box").focus();
+    });
+    return button;
+  }));
+  byId("try-zones")?.toggleAttribute("disabled", field.value === JSON.stringify(JSON.parse(field.dataset.saved)));
+}
+
+document.addEventListener("input", ({ target }) => target.id === "rate" && showRate());
+document.addEventListener("click", async ({ target }) => {
+  const draw = { "add-box": async (map) => ((box) => box && cornersOf(box))(await drawBox(map)), "add-shape": drawShape }[target.id];
+  const zone = await draw?.(byId("zone-map"));
+  if (zone) showZones((zones) => [...zones, zone]);
+});
+document.addEventListener("refreshed", () => (showRate(), byId("zone-shapes")?.children.length || showZones()));
+showRate();
+showZones();

@@ -1,0 +1,1 @@
+"""Changing what a scene takes for normal: lessons, exclusions, zones and sensitivity."""

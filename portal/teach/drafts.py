@@ -1,0 +1,138 @@
+"""A change becomes a draft reference, which is tried on the footage, and then applied or discarded."""
+
+import uuid
+from datetime import timedelta
+from typing import Any
+
+import msgspec
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from portal.jobs import lifecycle
+from portal.jobs.models import Job, Kind
+from portal.jobs.requests import request_score, request_trial
+from portal.review import deciding
+from portal.review.models import Alarm, Decision, Deed
+from portal.scenes.models import Purpose, Reference, Result, Scene, changing, record
+from portal.scenes.versions import publish
+from portal.storage import delete_folder
+from portal.teach.effects import effect_of, tried_on
+from portal.teams.models import User
+from xvad_engine.errors import InputError, printable
+from xvad_engine.reference.recipe import Recipe
+
+KEPT_FOR = timedelta(days=7)
+
+
+def drafts_of(scene: Scene) -> QuerySet[Reference]:
+    return scene.references.filter(number=None).select_related("author").order_by("-pk")
+
+
+def job_of(draft: Reference) -> Job | None:
+    return draft.scene.jobs.filter(kind=Kind.TRIAL, params__reference=draft.pk).last()
+
+
+def propose(base: Reference, user: User, change: str, recipe: Recipe, **more: Any) -> Reference:
+    inherited = {
+        name: getattr(base, name) for name in ("method", "settings", "footage", "offered", "is_scan")
+    }
+    return _start(
+        _draft(base.scene, base, user, change, recipe_json=msgspec.to_builtins(recipe), **inherited, **more)
+    )
+
+
+def propose_file(scene: Scene, user: User, file: File) -> Reference:
+    """A worker checks it."""
+    offered = sorted(scene.videos.filter(purpose=Purpose.TRAIN).values_list("pk", flat=True))
+    change = f"imported {printable(file.name or 'a reference')}"
+    draft = _draft(
+        scene, scene.current, user, change, is_import=True, settings={}, footage=[], offered=offered
+    )
+    default_storage.save(draft.file, file)
+    return _start(draft)
+
+
+def _draft(scene: Scene, base: Reference | None, user: User, change: str, **fields: Any) -> Reference:
+    file = f"{scene.folder}/references/{uuid.uuid4().hex}.xvad"
+    return Reference(scene=scene, based_on=base, author=user, change=change, file=file, frames=0, **fields)
+
+
+def _start(draft: Reference) -> Reference:
+    with changing(draft.scene_id):
+        for forgotten in drafts_of(draft.scene).filter(created_at__lt=timezone.now() - KEPT_FOR):
+            discard(forgotten)
+        draft.save()
+        request_trial(draft, tried_on(draft), draft.author)
+    return draft
+
+
+def apply(draft: Reference, user: User, accepted: frozenset[int] = frozenset()) -> None:
+    """`accepted` has the ids of the confirmed alarms that the user knows will go."""
+    with changing(draft.scene_id):
+        draft.refresh_from_db()
+        if draft.number:
+            return
+        if Scene.objects.get(pk=draft.scene_id).current_id != draft.based_on_id:
+            raise InputError(
+                "This preview", "the scene has another reference by now", "Make the change again"
+            )
+        if (effect := effect_of(draft)) is None:
+            raise InputError(
+                "This preview", "it has not been tried on all the footage", "Wait for it, or try it again"
+            )
+        if {alarm.pk for alarm in effect.confirmed} - accepted:
+            raise InputError(
+                "This change", "a confirmed alarm would go", "Look at it, and tick the box to go ahead"
+            )
+        _switch(draft)
+        record(draft.scene_id, user, f"{draft.change}, which made reference {draft.number}")
+        for alarm in Alarm.objects.filter(pk__in=draft.taught).select_related("video"):
+            if alarm.verdict != Decision.NORMAL:
+                deciding.judge(alarm, user, Decision.NORMAL)
+            text = f"taught it as normal, in reference {draft.number}"
+            Deed.objects.create(author=user, text=text, made_on=alarm, **alarm.anchor)
+
+
+def make_current(reference: Reference, user: User) -> None:
+    with changing(reference.scene_id):
+        _switch(reference)
+        record(reference.scene_id, user, f"made reference {reference.number} current")
+
+
+def _switch(reference: Reference) -> None:
+    scene = reference.scene
+    if scene.jobs.active().filter(kind=Kind.FIT).exists():
+        raise InputError(
+            scene.name, "it is being fitted, and that would undo this", "Wait for the fit, or cancel it"
+        )
+    publish(reference)
+    if not reference.is_scan:  # so that the next fit carries on from it
+        Scene.objects.filter(pk=scene.pk).update(
+            method=reference.method, false_alarms=reference.recipe.false_alarms
+        )
+    if scene.videos.filter(purpose=Purpose.TEST).exists():
+        request_score(scene, None)
+
+
+def discard(draft: Reference) -> None:
+    with changing(draft.scene_id):
+        if not Reference.objects.filter(pk=draft.pk, number=None).exists():
+            return
+        for job in draft.scene.jobs.active().filter(params__reference=draft.pk):
+            lifecycle.cancel(job)
+        results = [
+            Result(video=video, reference_id=draft.pk)
+            for video in draft.scene.videos.filter(jobs__params__reference=draft.pk).distinct()
+        ]
+        Reference.objects.filter(pk=draft.pk).delete()
+
+        def remove_files() -> None:
+            default_storage.delete(draft.file)
+            for result in results:
+                default_storage.delete(result.file)
+                delete_folder(result.maps_folder)
+
+        transaction.on_commit(remove_files)

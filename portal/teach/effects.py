@@ -1,0 +1,65 @@
+"""What a draft would do to the scene's alarms."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from portal.review.anchors import fit
+from portal.review.models import Alarm, Decision
+from portal.scenes.listing import scored_by
+from portal.scenes.models import Purpose, Reference, Video
+
+
+@dataclass(frozen=True)
+class Effect:
+    gone: list[Alarm]  # of the reference that it is based on
+    staying: list[Alarm]  # likewise
+    new: list[Alarm]  # of the draft
+    stubborn: list[Alarm]  # taught as normal, and alarming still
+
+    @property
+    def confirmed(self) -> list[Alarm]:
+        return [alarm for alarm in self.gone if alarm.verdict == Decision.CONFIRMED]
+
+    @property
+    def open(self) -> list[Alarm]:
+        return [alarm for alarm in self.gone if alarm.verdict in ("", Decision.UNSURE)]
+
+    @property
+    def dismissed(self) -> list[Alarm]:
+        return [alarm for alarm in self.gone if alarm.verdict == Decision.NORMAL]
+
+    @property
+    def before(self) -> int:
+        return len(self.gone) + len(self.staying)
+
+
+def tried_on(draft: Reference) -> QuerySet[Video]:
+    """The footage that its base has scored. A lesson is there to remove alarms, so it needs only theirs."""
+    videos = draft.scene.videos.filter(purpose=Purpose.TEST)
+    alarming = Exists(Alarm.objects.filter(video=OuterRef("pk"), reference=draft.based_on_id))
+    return videos.filter(alarming if draft.taught else alarming | scored_by(draft.based_on_id))
+
+
+def effect_of(draft: Reference) -> Effect | None:
+    """None until it has been built, and tried on everything."""
+    videos = tried_on(draft)
+    if not draft.frames or videos.filter(~scored_by(draft.pk)).exists():
+        return None
+    old, new = (
+        list(Alarm.objects.filter(reference=reference, video__in=videos).select_related("video", "assignee"))
+        for reference in (draft.based_on_id, draft.pk)
+    )
+    gone = _unmatched(old, new)
+    staying = sorted(set(old) - set(gone), key=lambda alarm: -alarm.score)
+    return Effect(
+        gone, staying, _unmatched(new, old), [alarm for alarm in staying if alarm.pk in draft.taught]
+    )
+
+
+def _unmatched(alarms: list[Alarm], others: list[Alarm]) -> list[Alarm]:
+    by_video = defaultdict(list)
+    for other in others:
+        by_video[other.video_id].append(other)
+    return [alarm for alarm in alarms if not any(fit(alarm, other) for other in by_video[alarm.video_id])]
