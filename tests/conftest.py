@@ -16,17 +16,25 @@ pytest_plugins = ["tests.support.neural", "tests.support.worlds"]
 os.environ["XVAD_DEVICE"] = "cpu"  # so that `auto` means the same everywhere; GPU tests name their device
 
 TESTS = Path(__file__).parent
-# Slow, and the API's and the labeller's tests take the same paths through Postgres and Redis.
+# Slow, and other tests take the same paths through Postgres and Redis.
 ONE_SETUP = {
     "test_ped2_gives_the_command_lines_scores[browser]",
     "test_sea_raft_through_celery_gives_the_command_lines_scores",
+    "test_one_clip_dropped_on_the_first_page_gives_its_oddest_moment",
+    "test_the_overlay_is_on_the_right_frame",
+    "test_looking_at_a_cell_and_sharing_the_link",
+    "test_teaching",
+    "test_measuring_and_sharing",
 }
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent in (TESTS / "portal", TESTS / "system") and item.name not in ONE_SETUP:
+        if (
+            item.path.parent in (TESTS / "portal", TESTS / "system")
+            and not {item.name, item.originalname} & ONE_SETUP
+        ):
             item.add_marker("both_setups")
 
 
