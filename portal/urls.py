@@ -67,7 +67,6 @@ urlpatterns = [
     path("videos/<int:pk>/frames/<int:frame>/objects", objects.frame_objects, name="frame_objects"),
     # Deciding
     path("inbox", inbox.inbox, name="inbox"),
-    path("alarms/standings", inbox.standings, name="standings"),
     path("alarms/<int:pk>", alarm.alarm, name="alarm"),
     path("alarms/verdicts", actions.judge, name="judge"),
     path("alarms/assignments", actions.assign, name="assign"),

@@ -48,7 +48,7 @@ RULES = {
     ("post", "invitation", OWNER): "revoke_invitation",
 }
 PAGES = {name: rule for rule, names in RULES.items() for name in names.split()}
-LISTS = {"inbox", "standings", "export_alarms", "notifications", "pulse"}
+LISTS = {"inbox", "export_alarms", "notifications", "pulse"}
 OWN_PAGES = {
     *("workers", "home", "account", "create_token", "revoke_token", "create_team", "account_change_password"),
     "read_notifications",
@@ -172,7 +172,7 @@ def test_lists_show_only_your_teams(ids, scored, alarm, people):
     Notification.objects.update(user=people.stranger.user)  # as if they had been in the team
     for path, sign in {
         f"/inbox?scene={scored.pk}&flat=1": "saturday.mp4",
-        f"/alarms/standings?ids={alarm.pk}": "standing",
+        f"/inbox?ids={alarm.pk}": "standing",
         f"/alarms.csv?scene={scored.pk}": "saturday.mp4",
         f"/pulse?scene={scored.pk}": f'"revision": {Scene.objects.get().revision}',
     }.items():

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import find_chromium
-from tests.support.server import PASSWORD, installation
+from tests.support.mail import mail_server
+from tests.support.server import PASSWORD, free_port, installation
 
 
 @pytest.fixture
@@ -18,8 +19,12 @@ def server(stopped):
 
 @pytest.fixture(scope="module")
 def portal(tmp_path_factory):
-    """One server for a module whose tests each keep to a team of their own."""
-    with installation(tmp_path_factory.mktemp("portal")) as server:
+    """One server for a module whose tests each keep to a team of their own. Its email is in `mail`."""
+    with (
+        installation(tmp_path_factory.mktemp("portal")) as server,
+        mail_server(port := free_port()) as server.mail,
+    ):
+        server.env |= {"XVAD_URL": server.url, "EMAIL_URL": f"smtp://127.0.0.1:{port}"}
         yield server.start()
 
 

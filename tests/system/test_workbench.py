@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import check_page, press
 from tests.support.footage import encode, numbered
+from tests.support.server import wait_until
 
 # Reads two numbers off the canvas: the stripes of the video, and those of the heat-map's bottom rows.
 READ_PICTURE = """() => {
@@ -170,6 +171,7 @@ def test_deciding_together(team, street, portal):
     press(bo, "u")
     for alarm in (second, third):
         expect(standing(ann, alarm)).to_have_text("Unsure")
+    expect(ann.locator("#chips")).to_contain_text("Unsure 2")
     press(bo, "z")
     expect(standing(ann, third)).to_be_empty()
     ann.get_by_role("checkbox").nth(2).check()
@@ -236,6 +238,14 @@ def test_deciding_together(team, street, portal):
     expect(ann.locator("#annotations")).to_contain_text("Litter frames 10–22")
     assert team.api.get(f"/videos/{first['video']}/annotations")["items"][0]["box"] == [0.38, 0.4, 0.58, 0.62]
     check_page(bo)
+    press(bo, "Escape", "m")
+    bo.keyboard.type("By the bin, @an")
+    press(bo, "Tab", "Enter", "Control+Enter")
+    (mail,) = wait_until(lambda: [mail for mail in portal.mail if "By the bin" in mail.get_content()], 30)
+    assert (
+        mail["To"].startswith("ann.")
+        and f"{portal.url}/videos/{first['video']}?frame=22" in mail.get_content()
+    )
 
 
 def test_teaching(team, joggers, portal):

@@ -37,7 +37,9 @@ def figure_png(
         warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the font lacks shows as boxes
         figure = Figure((12, 8.4), dpi=130, layout="constrained")
         figure.suptitle(f"{textwrap.fill(why.sentence, 110)}\n{title}", parse_math=False)
-        where, when, bars, normal = (panel.subplots() for panel in figure.subfigures(2, 2).flat)
+        where, when, bars, normal = (
+            panel.subplots() for panel in figure.subfigures(2, 2, squeeze=False).flat
+        )
         _where(where, why, frame, objects)
         _when(when, alarm, trace)
         _bars(bars, why)

@@ -25,6 +25,8 @@ def inbox(request: Request) -> HttpResponse:
     if not request.GET:
         return redirect(f"{reverse('inbox')}?verdict={ranking.UNJUDGED}")
     filters = Filters(request.user, request.GET)
+    if "ids" in request.GET:
+        return _standings(request, filters)
     context = _listing(request, filters, filters.query(inbox=1), filters.query())
     return render(
         request, "review/inbox.html", context | {"revision": sum(s.revision for s in filters.scenes)}
@@ -35,6 +37,8 @@ def inbox(request: Request) -> HttpResponse:
 def scene_alarms(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
     filters = Filters(request.user, request.GET, scene)
+    if "ids" in request.GET:
+        return _standings(request, filters)
     links = filters.query(inbox=1, scene=pk) if filters.given.keys() - {"flat", "after"} else ""
     context = _listing(request, filters, links, filters.query(scene=pk))
     return render(request, "review/alarms.html", context | {"scene": scene, "status": scene_status(scene)})
@@ -51,11 +55,7 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
     for alarm in ranked.followers(rows, ALIKE_SHOWN).select_related("video", "assignee") if grouped else ():
         alike[alarm.group].append(alarm)
 
-    counts, everything = (
-        ranking.verdict_counts(filters.of_any_verdict()),
-        ranking.raised_by(*(s.current_id for s in scenes.values())),
-    )
-    verdicts = {"": "All", **ranking.VERDICT_FILTERS}
+    everything = ranking.raised_by(*(scene.current_id for scene in scenes.values()))
     videos = Video.objects.filter(scene__in=scenes, purpose=Purpose.TEST).select_related("scene")
     return {
         "filters": filters,
@@ -67,16 +67,7 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
         "exports": exports,
         "next_page": filters.query(after=rows[-1].pk) if more else None,
         "first_page": filters.query(verdict=filters.given.get("verdict", "")) if mark else None,
-        "total": sum(counts.values()),
-        "chips": [
-            (
-                label,
-                counts.get(value, 0) if value else sum(counts.values()),
-                filters.query(verdict=value),
-                value == filters.given.get("verdict", ""),
-            )
-            for value, label in verdicts.items()
-        ],
+        **_chips(filters),
         "decisions": Decision.choices,
         "may_judge": any(role_on(scene).includes(Role.REVIEWER) for scene in scenes.values()),
         "may_teach": any(role_on(scene).includes(Role.EDITOR) for scene in scenes.values()),
@@ -90,13 +81,20 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
     }
 
 
-@require_safe
-def standings(request: Request) -> HttpResponse:
-    """Where these alarms stand now, for a list whose rows must stay where they are."""
-    ids = [
-        int(pk) for pk in request.GET.get("ids", "").split(",")[:MOST_ROWS] if pk.isdecimal() and len(pk) < 16
-    ]
+def _standings(request: Request, filters: Filters) -> HttpResponse:
+    """The counts, and where the alarms with these `ids` stand now, for a list whose rows must stay put."""
+    ids = [int(pk) for pk in request.GET["ids"].split(",")[:MOST_ROWS] if pk.isdecimal() and len(pk) < 16]
     alarms = (
         visible(request.user, Alarm.objects.select_related("assignee")).filter(pk__in=ids).defer("details")
     )
-    return render(request, "review/_standings.html", {"alarms": alarms})
+    return render(request, "review/_standings.html", {"alarms": alarms, **_chips(filters)})
+
+
+def _chips(filters: Filters) -> dict[str, Any]:
+    counts, chosen = ranking.verdict_counts(filters.of_any_verdict()), filters.given.get("verdict", "")
+    counts[""] = sum(counts.values())
+    chips = [
+        (label, counts.get(value, 0), filters.query(verdict=value), value == chosen)
+        for value, label in {"": "All", **ranking.VERDICT_FILTERS}.items()
+    ]
+    return {"chips": chips, "total": counts[""]}

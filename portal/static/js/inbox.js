@@ -1,6 +1,6 @@
 // A list of alarms: a cursor, a selection, and what can be done to them.
 import { onKey } from "./keys.js";
-import { refresh, refreshFrom } from "./live.js";
+import { refresh, refreshWith } from "./live.js";
 import { post } from "./page.js";
 import { judge, onVerdictKeys } from "./verdicts.js";
 import "./loops.js";
@@ -13,8 +13,8 @@ const ids = (alarms) => alarms.map((alarm) => +alarm.dataset.id);
 const bar = () => document.getElementById("bulk");
 let touched = false;
 
-// Once someone is working in the list, its rows must not move under their keys: only the badges follow.
-refreshFrom(() => (touched ? `${document.getElementById("alarms").dataset.standings}?ids=${ids(rows())}` : location.href));
+// Once someone is working in the list, its rows must not move under their keys: only badges and counts follow.
+refreshWith(() => touched && { ids: ids(rows()) });
 
 function point(alarm) {
   if (!alarm) return;

@@ -3,7 +3,7 @@ const PULSE_MS = 2000;
 const WAITING_MS = 700;
 
 const served = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
-let source = () => location.href;
+let extras = () => null;
 let latest = 0;
 let waiting;
 
@@ -17,17 +17,18 @@ export async function getDocument(url) {
   return response?.ok && !response.redirected ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
 }
 
-/** For a page that is sometimes better refreshed from another address. */
-export function refreshFrom(url) {
-  source = url;
+/** For a page that is sometimes better refreshed with more in its query. */
+export function refreshWith(query) {
+  extras = query;
 }
 
 export async function refresh() {
   const turn = ++latest;
-  const url = source();
+  const [url, extra] = [new URL(location), extras()];
+  for (const [name, value] of Object.entries(extra || {})) url.searchParams.set(name, value);
   const page = await getDocument(url);
   if (turn !== latest) return;
-  if (new URL(url, location).pathname !== new URL(source(), location).pathname) return refresh();
+  if (!extra !== !extras()) return refresh();
   for (const fresh of page?.querySelectorAll("[data-live]") ?? []) {
     const part = document.getElementById(fresh.id);
     if (!part || served.get(fresh.id) === fresh.outerHTML) continue;

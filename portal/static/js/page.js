@@ -63,7 +63,13 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard?.writeText(field.value).then(() => (target.textContent = "Copied"));
 });
 
-document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+document.addEventListener("keydown", (event) => {
+  const { key, ctrlKey, metaKey, target } = event;
+  // On a closed menu these keys would each choose, and so send, the next option.
+  if (target.matches("select[data-submits], #bulk select") && !(ctrlKey || metaKey) && /^(Arrow|Page|Home|End|.$)/.test(key)) {
+    if (target.showPicker) event.preventDefault();
+    target.showPicker?.();
+  }
   if (key === "Escape") target.closest(".menu")?.removeAttribute("open");
   if (key === "Enter" && (ctrlKey || metaKey) && target.matches("textarea")) target.form.requestSubmit();
 });
