@@ -1,6 +1,8 @@
 """The web server's process: `python -m portal.web HOST PORT`."""
 
+import atexit
 import multiprocessing
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -22,6 +24,8 @@ def application() -> Callable[..., object]:
     from portal.boot import start_django
 
     end_with_parent()
+    # Granian's threads abort the process, noisily, if they wake while Python is being taken down.
+    atexit.register(os._exit, 0)
     start_django()
     reverse("home")  # imports every view now, not during the first request
     # Likewise, but without delaying the start: inspecting a cell needs the engine.

@@ -20,6 +20,8 @@ TESTS = Path(__file__).parent
 ONE_SETUP = {
     "test_ped2_gives_the_command_lines_scores[browser]",
     "test_sea_raft_through_celery_gives_the_command_lines_scores",
+    "test_a_newcomer_goes_from_the_printed_link_to_a_demo_alarm",
+    "test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request",
     "test_one_clip_dropped_on_the_first_page_gives_its_oddest_moment",
     "test_the_overlay_is_on_the_right_frame",
     "test_looking_at_a_cell_and_sharing_the_link",
@@ -31,11 +33,12 @@ ONE_SETUP = {
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if (
-            item.path.parent in (TESTS / "portal", TESTS / "system")
-            and not {item.name, item.originalname} & ONE_SETUP
-        ):
-            item.add_marker("both_setups")
+        if item.path.parent in (TESTS / "portal", TESTS / "system"):
+            if not {item.name, item.originalname} & ONE_SETUP:
+                item.add_marker("both_setups")
+            # Those that need a slow fixture of the engine's tests run beside them, so that it is made once.
+            if not {"ped2", "on_sea_raft", "town"} & set(item.fixturenames):
+                item.add_marker("portal")
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.accuracy import happenings
 from tests.support.commands import xvad
 from xvad_engine import evaluate
 
@@ -36,4 +35,4 @@ def test_the_default_beats_the_prototype_on_ped2_and_keeps_quiet(shared, tmp_pat
     )
     figures = evaluate(tmp_path / "out", footage / "UCSDped2.m")
     assert (figures["micro_auroc"] > PROTOTYPE, figures["fpr"] <= 0.04) == (True, True)
-    assert happenings(tmp_path / "out", footage / "UCSDped2.m") == (12, 12)
+    assert (figures["happenings_caught"], figures["happenings"]) == (12, 12)

@@ -30,7 +30,10 @@ def portal(tmp_path_factory):
 
 @pytest.fixture
 def new_page():
-    """Each page is another person's browser. A script error or a blocked resource fails the test."""
+    """Each page is another person's browser. A script error or a blocked resource fails the test.
+
+    Nothing plays by itself unless a test asks, as drawing video without a GPU takes a core.
+    """
     problems = []
 
     def note(message):
@@ -38,7 +41,7 @@ def new_page():
             problems.append(message.text)
 
     def open_page(server=None, email=None, **options):
-        page = browser.new_context(**options).new_page()
+        page = browser.new_context(**{"reduced_motion": "reduce"} | options).new_page()
         page.on("console", note)
         page.on("pageerror", problems.append)
         page.on("dialog", lambda dialog: dialog.accept())

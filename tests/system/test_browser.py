@@ -51,7 +51,7 @@ def expect_four_panels(page, bars="Median speed"):
     expect(page.locator("[data-panel=bars]")).to_contain_text(bars)
     if bars == "Median speed":
         expect(page.locator("[data-panel=bars] tr")).to_have_count(13)
-    expect(page.locator("#trace .js-line")).to_be_attached()
+    expect(page.locator("#trace .js-line").last).to_be_attached()
     expect(page.locator(".panel img")).to_have_count(2)
     for image in page.locator(".panel img").all():
         image.scroll_into_view_if_needed()
@@ -90,38 +90,20 @@ def test_from_sign_in_to_a_comment_that_a_second_user_reads(server, new_page, st
     page.get_by_role("button", name="Create invitation link").click()
     second = new_page(viewport={"width": 360, "height": 740}, color_scheme="dark")
     second.goto(page.locator("#secret").input_value())
-    check_page(second)
     create_account(second, "Second user", "second@example.org")
     second.get_by_role("link", name=re.compile("Street")).click()
     second.locator(".alarm > a", has_text="Confirmed").click()
     expect(second).to_have_url(alarm_url)
     expect(second.locator("#thread .said")).to_have_text("<b>Running</b> & fast")
 
-    for path in (
-        "/",
-        "/account",
-        "/teams/1",
-        "/scenes/1",
-        "/scenes/1/footage",
-        "/scenes/1/history",
-        "/scenes/1/settings",
-        "/scenes/1/teach",
-        "/scenes/1/measure",
-        "/inbox",
-        "/notifications",
-        "/workers",
-        "/videos/4",
-        "/alarms/1",
-    ):
-        assert second.goto(server.url + path).ok
-        check_page(second)
     page.goto(f"{server.url}/api/v1/docs")
     expect(page.get_by_text("/api/v1/scenes/{id}/alarms")).to_be_visible()
 
 
 def test_a_newcomer_goes_from_the_printed_link_to_a_demo_alarm(server, new_page):
-    page = new_page()
+    page = new_page(reduced_motion="no-preference")
     page.goto(server.first_link())
+    check_page(page)
     create_account(page, "First user", "first@example.org")
     page.locator(".alarms a").first.click(timeout=120_000)
     expect(page.locator("h1")).to_contain_text("faster than usual")

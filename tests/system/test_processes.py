@@ -1,6 +1,7 @@
 """Starting, stopping and killing real processes."""
 
 import os
+import re
 import stat
 import subprocess
 
@@ -49,7 +50,7 @@ def test_ctrl_c_stops_everything_and_the_job_resumes_at_the_next_start(
     server.stop()
     assert server.process.returncode == 0
     wait_until(lambda: not any(map(is_alive, children)), 5)
-    assert "Traceback" not in server.log.read_text()
+    assert not re.search("Traceback|panic", server.log.read_text())
     assert not list((server.data / "tmp").iterdir())
 
     server.start()

@@ -123,6 +123,7 @@ def test_the_overlay_is_on_the_right_frame(team, street, tmp_path, name):
 
 def test_looking_at_a_cell_and_sharing_the_link(team, street):
     ann, bo, (_, (alarm, *_)) = team.ann, team.bo, team.scored(street.train, [street.test])
+    ann.emulate_media(reduced_motion="no-preference")
     ann.goto(alarm["url"])
     loops = ann.locator(".explains x-loop[data-time]")
     expect(loops).to_have_count(2)
@@ -158,6 +159,7 @@ def test_deciding_together(team, street, portal):
     def standing(page, alarm):
         return page.locator(f"#standing-{alarm['id']}")
 
+    ann.emulate_media(reduced_motion="no-preference")
     for page in (ann, bo):
         page.goto(f"{portal.url}/inbox?verdict=none&flat=1")
     press(ann, "?")
@@ -165,6 +167,7 @@ def test_deciding_together(team, street, portal):
     check_page(ann)
     press(ann, "Escape", "j")
     expect(ann.locator(".alarm[aria-current] canvas")).to_be_visible()  # its thumbnail plays
+    ann.emulate_media(reduced_motion="reduce")
     press(bo, "j", "j", "x", "j", "x")
     press(ann, "c")
     expect(standing(bo, first)).to_have_text("Confirmed")  # with no reload, and in its place
@@ -298,7 +301,7 @@ def test_teaching(team, joggers, portal):
     )  # the near lane's joggers, and the bag
 
 
-def test_measuring_and_sharing(team, street, tmp_path):
+def test_measuring_and_sharing(team, street, portal, tmp_path):
     ann, bo, (scene, (alarm, *_)) = team.ann, team.bo, team.scored(street.train[:2], [street.test])
     ann.goto(f"{scene}/measure")
     bo.goto(alarm["url"])
@@ -330,6 +333,22 @@ def test_measuring_and_sharing(team, street, tmp_path):
     ann.get_by_role("button", name="Show").click()
     expect(ann.locator(".roc polyline")).to_have_count(2)
     check_page(ann)
+
+    ann.set_viewport_size({"width": 360, "height": 740})
+    tabs = [
+        scene.removeprefix(portal.url) + tab
+        for tab in ("", "/footage", "/teach", "/measure", "/history", "/settings")
+    ]
+    others = (
+        "/account",
+        "/workers",
+        "/inbox",
+        "/notifications",
+        f"/teams/{team.api.get('/teams')['items'][0]['id']}",
+    )
+    for path in ("/", *tabs, *others, f"/videos/{alarm['video']}", f"/alarms/{alarm['id']}"):
+        assert ann.goto(portal.url + path).ok
+        check_page(ann)
 
     bo.get_by_role("link", name="See the current alarm here").click()
     expect(bo.get_by_role("button", name="Confirmed")).to_have_attribute("aria-pressed", "true")

@@ -97,8 +97,9 @@ export function toggleLoops(name) {
 
 document.addEventListener("change", ({ target }) => target.dataset.loops && toggleLoops(target.dataset.loops));
 customElements.define("x-loop", Loop);
-requestAnimationFrame(function tick(now) {
-  const time = ((now / 1000) % SECONDS) - SECONDS / 2;
+(function tick() {
+  const time = ((performance.now() / 1000) % SECONDS) - SECONDS / 2;
   for (const loop of playing) loop.draw(settings.paused && !loop.row ? 0 : time);
-  requestAnimationFrame(tick);
-});
+  // A timer rather than every repaint: loops have about 12 frames a second, and most lists are at rest.
+  setTimeout(tick, 25);
+})();
