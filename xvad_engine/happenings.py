@@ -16,6 +16,7 @@ LOST_SECONDS, QUIET_SECONDS = 3.0, 10.0  # it ends when unseen, or under the thr
 REACH, DRIFT = 4.0, 2.0  # cells; and more for each second unseen
 KINDRED = 0.3  # the least cosine between the causes of two things that are taken for one
 ASTRAY, ALIKE, OVERLAP_SECONDS = 12, 0.7, 1.0  # cells, a cosine and a time, for one to carry on another
+STEP_SECONDS = 0.1  # for which a thing is taken to have gone on unseen, at the least
 WAKE = 0.2  # of a happening's peak, that something in its path may score and be part of it
 TOGETHER_SECONDS = 2.0
 CROWD = 4  # this many moving happenings at once are one
@@ -50,6 +51,7 @@ class Happening:
     pace: float = 0.0  # cells a second, when it last alarmed
     alarming: bool = True
     is_crowd: bool = False
+    crossing: bool = False  # it shared its blob, in the last sample, with something unlike it
     strongest: np.ndarray = field(default_factory=lambda: np.zeros(len(CAUSES)))  # each cause's highest part
     trail: TrailMaker = field(default_factory=TrailMaker)
 
@@ -95,6 +97,9 @@ class Happenings:
         sample = reading.sample
         ahead = happening.position + happening.velocity * sample.interval
         happening.position, happening.alarming = np.clip(ahead, 0, np.array(scores.shape) - 1), False
+        if happening.crossing:  # the evidence is mixed, and would lead it off after the other
+            happening.crossing = False
+            return
         apart = _distances(happening, scores.shape, sample.moment.time)
         likely = np.tensordot(happening.causes, parts, 1) * np.maximum(1 - apart**2 / 2, 0) * (apart <= 1)
         cell = highest_cell(likely)
@@ -140,6 +145,8 @@ class Happenings:
                     happening.trail.add(moment.time, moment.frame, box_around(own if own.any() else core))
         for pair in combinations([h for h in self._open if h is owner or h in others], 2):
             self._together[pair] = self._together.get(pair, 0) + reading.sample.interval
+            if pair[0].causes @ pair[1].causes < KINDRED and pair[0].velocity @ pair[1].velocity < 0:
+                pair[0].crossing = pair[1].crossing = True
 
     def _merge(self, time: float) -> None:
         for (older, younger), seconds in self._together.items():
@@ -185,7 +192,7 @@ def _carries_on(older: Happening, younger: Happening) -> bool:
         and not older.alarming
         and gap > -OVERLAP_SECONDS
         and older.causes @ younger.causes >= ALIKE
-        and math.dist(older.last_at, younger.first_at) <= ASTRAY + older.pace * max(gap, 0)
+        and math.dist(older.last_at, younger.first_at) <= ASTRAY + older.pace * max(gap, STEP_SECONDS)
     )
 
 
