@@ -12,6 +12,7 @@ from xvad_engine.demo.clips import FPS, RUNNER, WRONG_WAY
 from xvad_engine.features.chunk import PaperFeatures
 from xvad_engine.observer import Observer
 from xvad_engine.reference.training import Segment, Training
+from xvad_engine.video.encode import REPEATABLE
 from xvad_engine.video.footage import MOMENT_DTYPE
 
 SMALL = 256
@@ -49,7 +50,8 @@ def encode(
 ):
     """`stamps` are in frames of `rate`."""
     with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, rate=rate, options=options or {})
+        options = (REPEATABLE if codec == "libx264" else {}) | (options or {})
+        stream = container.add_stream(codec, rate=rate, options=options)
         stream.height, stream.width = images[0].shape[:2]
         stream.pix_fmt = pix_fmt
         if setup:

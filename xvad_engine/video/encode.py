@@ -12,6 +12,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from xvad_engine.video.footage import COPY_TICKS, Frame
 
 MAX_WIDTH = 1280
+REPEATABLE = {"x264-params": "cpu-independent=1"}  # with AVX-512, x264 otherwise differs from run to run
 TICK = Fraction(1, COPY_TICKS)
 
 
@@ -35,6 +36,7 @@ def write_h264(frames: Iterable[Frame], path: Path, *, quality: int = 23) -> Non
     with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
         # Short groups and no B-frames make seeking quick and exact.
         options = {"preset": "veryfast", "crf": str(quality), "g": "50", "bf": "0"}
+        options |= REPEATABLE
         stream = container.add_stream("libx264", options=options)
         stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
         stream.time_base = stream.codec_context.time_base = TICK
