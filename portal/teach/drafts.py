@@ -108,11 +108,15 @@ def _switch(reference: Reference) -> None:
         raise InputError(
             scene.name, "it is being fitted, and that would undo this", "Wait for the fit, or cancel it"
         )
+    before = Scene.objects.get(pk=scene.pk).current
     publish(reference)
-    if not reference.is_scan:  # so that the next fit carries on from it
-        Scene.objects.filter(pk=scene.pk).update(
-            method=reference.method, false_alarms=reference.recipe.false_alarms
-        )
+    # The next fit carries on from it. A setting that it doesn't touch stays as the user has left it.
+    if not reference.is_scan and (before is None or before.method != reference.method):
+        Scene.objects.filter(pk=scene.pk).update(method=reference.method)
+    if not reference.is_scan and (
+        before is None or before.recipe.false_alarms != reference.recipe.false_alarms
+    ):
+        Scene.objects.filter(pk=scene.pk).update(false_alarms=reference.recipe.false_alarms)
     if scene.videos.filter(purpose=Purpose.TEST).exists():
         request_score(scene, None)
 

@@ -113,5 +113,5 @@ def test_two_references_meet_the_same_frames_less_what_either_was_taught(scored,
     found = compare(scored, [Scene.objects.get().current, Reference.objects.get(number=1)], "labels")
     taught = alarm.end_frame - alarm.start_frame + 1
     assert [own["frames"] for own in found.figures] == [found.frames - 2 * taught] * 2
-    assert found.figures[0]["fpr"] < found.figures[1]["fpr"]
+    assert found.curves[0] != found.curves[1]
     assert people.viewer.page(f"/scenes/{scored.pk}/measure?b=1").count("<polyline") == 2

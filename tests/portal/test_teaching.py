@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 import xvad_engine
 from portal.jobs.requests import request_fit
+from portal.review.anchors import same_as
 from portal.review.models import Alarm
 from portal.scenes.manage import create_scene
 from portal.scenes.models import Extraction, Reference, Scene
@@ -57,7 +58,10 @@ def test_one_jogger_taught_removes_the_others_and_the_bag_stays(jogged, people):
         7,
     )  # nothing has changed yet
 
+    Scene.objects.update(false_alarms=20)  # for the next fit
     assert "Applied" in apply(people.editor, preview)
+    assert Scene.objects.get().false_alarms == 20
+    Scene.objects.update(false_alarms=None)
     assert (current(jogged).number, causes(jogged), Extraction.objects.count()) == (2, ["stay"], extracted)
     page = people.viewer.page(joggers[0].get_absolute_url())
     assert "taught it as normal, in reference 2" in page and "marked it normal" in page
@@ -223,3 +227,16 @@ def test_a_reference_from_the_command_line_is_imported_without_its_footage(
     assert "Where it has seen movement" in people.viewer.page(f"/scenes/{scene.pk}/teach")
     change(people.editor, scene, "exclude", index=0)
     assert "is not here. Fit again" in people.editor.page(f"/drafts/{Reference.objects.latest('pk').pk}")
+
+
+def test_a_scan_can_be_taught_and_zoned(team, people, lone_clip):
+    scene = create_scene(team, None, "Clip")
+    add(scene, lone_clip, "test")
+    people.editor.post(f"/scenes/{scene.pk}/scan")
+    run_jobs()
+    runner = current(scene).alarms.first()
+    apply(people.editor, teach(people.editor, runner))
+    assert (current(scene).number, same_as(runner, current(scene).alarms.all())) == (2, None)
+    apply(people.editor, change(people.editor, scene, "zones", zones=[[[0, 0], [0.2, 0], [0, 0.2]]]))
+    assert (current(scene).number, current(scene).is_scan, len(current(scene).recipe.lessons)) == (3, True, 1)
+    assert "Take back" in people.editor.page(f"/scenes/{scene.pk}/teach")

@@ -1,0 +1,42 @@
+"""The sensitivity slider's stops: how many alarms each would leave, from the peaks of the present scores."""
+
+import math
+from bisect import bisect_left
+from typing import Any
+
+from portal.review.models import Decision
+from portal.review.ranking import raised_by
+from portal.scenes.models import Purpose, Reference
+from portal.scenes.stored import model_of
+from xvad_engine.explain.records import CAUSES
+from xvad_engine.options import FALSE_ALARMS
+
+RATES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 450, 600)
+
+
+def stops(reference: Reference) -> dict[str, Any] | None:
+    """None for the paper's method, whose threshold is fixed."""
+    model = model_of(reference)
+    if (tail := getattr(model, "tail", None)) is None:
+        return None
+    alarms = list(raised_by(reference.pk).values_list("score", "cause", "verdict"))
+    misses = reference.results.filter(video__purpose=Purpose.TEST).values_list("near_misses", flat=True)
+    # Trouble with the camera alarms at any threshold.
+    scores = [(score if cause in CAUSES else math.inf, verdict) for score, cause, verdict in alarms]
+    peaks = sorted([*(score for score, _ in scores), *(peak for own in misses for peak in own)])
+    confirmed = sorted(score for score, verdict in scores if verdict == Decision.CONFIRMED)
+    thresholds: dict[float, float] = {rate: tail.threshold(rate) for rate in RATES}
+    present = reference.recipe.false_alarms or float(
+        f"{min(max(tail.per_hour(model.threshold), FALSE_ALARMS[0]), FALSE_ALARMS[1]):.2g}"
+    )
+    thresholds[present] = model.threshold
+    listed = [
+        {
+            "rate": rate,
+            "threshold": level,
+            "alarms": len(peaks) - bisect_left(peaks, level),
+            "lost": bisect_left(confirmed, level),
+        }
+        for rate, level in sorted(thresholds.items())
+    ]
+    return {"stops": listed, "present": sorted(thresholds).index(present), "last": len(listed) - 1}
