@@ -16,7 +16,7 @@ def pytest(args, *, services=False, alone=True):
     if alone:
         return subprocess.run([sys.executable, "-m", "pytest", *args], env=env).returncode
     env["OMP_WAIT_POLICY"] = "PASSIVE"  # PyTorch's threads otherwise spin against the other run
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--durations=25", *args]
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--durations=10", *args]
     done = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     print(done.stdout, flush=True)
     return done.returncode
@@ -24,13 +24,14 @@ def pytest(args, *, services=False, alone=True):
 
 def everything(has_services):
     """Two runs at a time, since the portal's spend much of theirs waiting."""
-    runs = [("not portal", False), ("portal", False), *[("both_setups", True)] * has_services]
+    runs = [(["-m", "not portal"], False), (["-m", "portal"], False)]
+    runs += [(["-m", "both_setups", part], True) for part in ("tests/system", "tests/portal") if has_services]
     print(
         f"Running the tests in {len(runs)} parts. Each reports when it ends, some minutes from now.",
         flush=True,
     )
     with ThreadPoolExecutor(2) as pool:
-        return max(map(abs, pool.map(lambda run: pytest(["-m", run[0]], services=run[1], alone=False), runs)))
+        return max(map(abs, pool.map(lambda run: pytest(run[0], services=run[1], alone=False), runs)))
 
 
 def chosen(args, has_services):

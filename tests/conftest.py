@@ -26,14 +26,19 @@ ONE_SETUP = {
     "test_the_overlay_is_on_the_right_frame",
     "test_looking_at_a_cell_and_sharing_the_link",
     "test_teaching",
+    "test_a_scan_can_be_taught_and_zoned",
+    "test_one_training_video_two_alarms_at_once_and_a_new_sensitivity",
     "test_measuring_and_sharing",
 }
+ONLY_ON_SERVICES = "test_ped2_gives_the_command_lines_scores[api]"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent in (TESTS / "portal", TESTS / "system"):
+            if item.name == ONLY_ON_SERVICES and not os.environ["DATABASE_URL"]:
+                item.add_marker(pytest.mark.skip(reason="it runs on Postgres and Redis, and by browser here"))
             if not {item.name, item.originalname} & ONE_SETUP:
                 item.add_marker("both_setups")
             # Those that need a slow fixture of the engine's tests run beside them, so that it is made once.

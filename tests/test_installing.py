@@ -69,15 +69,17 @@ def first_run(clone, tmp_path_factory):
     )
 
 
-def check_portal(folder, command):
+def check_portal(folder, command, *, demo):
     (folder / "portal.py").write_text("raise SystemExit('the folder of the caller is on the import path')")
     with installation(folder, command) as server:
         api = server.add_user("owner@example.org")
-        server.start("--demo")
+        server.start(*["--demo"] * demo)
         page = httpx.get(server.url, follow_redirects=True, trust_env=False).text
         assets = [*re.findall(r'"(/static/[^"]+)"', page), "/static/vendor/plotly/plotly-basic.min.js"]
         assert len(assets) > 5
         assert {httpx.get(server.url + path, trust_env=False).status_code for path in assets} == {200}
+        if not demo:
+            return
         (scene,) = api.get("/scenes")["items"]
         for _ in ("the demo's footage", "then its scores"):
             assert api.finish(api.get(f"/scenes/{scene['id']}/jobs")["items"][0])["state"] == "succeeded"
@@ -119,4 +121,4 @@ def test_an_installed_package_serves_from_outside_the_checkout(clone, tmp_path, 
     (packages / "lent.pth").write_text(PACKAGES)
 
     assert run(python, "-c", "import portal; print(portal.__file__)", cwd=tmp_path).startswith(str(packages))
-    check_portal(tmp_path, [tmp_path / "venv" / "bin" / "xvad"])
+    check_portal(tmp_path, [tmp_path / "venv" / "bin" / "xvad"], demo=source == "wheel")

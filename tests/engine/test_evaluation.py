@@ -41,6 +41,10 @@ def check(figures):
         "fpr": 0.2,
         "frames": 5,
         "anomalous_frames": 0,
+        "happenings": 0,
+        "happenings_caught": 0,
+        "false_alarms": 1,
+        "false_alarms_per_hour": pytest.approx(3600 / 0.5),
     }
 
 

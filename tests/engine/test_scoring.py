@@ -94,7 +94,7 @@ def track(scores, chunk=1000):
         part, part_scores = whole.between(first, first + chunk - 1), scores[first : first + chunk]
         count = len(part.intervals)
         pairs = PairScores(
-            part_scores[part.analysed], np.ones((count, 64)), np.ones((count, 4), int), np.ones(count)
+            part_scores[part.analysed], *np.ones((2, count, 64)), np.ones((count, 4), int), np.ones(count)
         )
         events += tracker.add(part, pairs, Trace(part.timeline, part_scores, 0.85))
     return [(e.start.frame, e.peak.moment.frame, e.end.frame) for e in events + tracker.finish()]

@@ -1,6 +1,7 @@
 """Fitting, storing and streaming."""
 
 import json
+from dataclasses import replace
 
 import cv2
 import msgspec
@@ -32,7 +33,7 @@ def test_a_stream_gives_a_files_scores_so_nothing_looks_ahead(town, tmp_path):
     (event,) = [event for each in pushed for event in each.events] + stream.finish()
     assert [event] == result.events
     assert np.flatnonzero(result.trace.alarms)[[0, -1]].tolist() == [event.start_frame, event.end_frame]
-    assert town.reference.explain(clip, event.peak_frame) == event.explanation
+    assert town.reference.explain(clip, event.peak_frame) == replace(event.explanation, causes=())
 
 
 def test_a_saved_reference_scores_the_same(town, runner, tmp_path):
@@ -46,7 +47,7 @@ def test_a_reference_with_any_array_cut_short_is_refused(town, tmp_path):
     town.reference.save(path)
     with path.open("rb") as file:
         arrays, meta = read_archive(file, "reference")
-    for name in arrays.keys() - {"looks", "examples"}:
+    for name in arrays.keys() - {"looks", "taught_looks", "examples"}:
         with path.open("wb") as file:
             write_archive(file, "reference", arrays | {name: arrays[name][:-1]}, meta)
         with pytest.raises(InputError, match="damaged"):

@@ -10,9 +10,9 @@ def find_chromium():
 
 def check_page(page):
     """No serious axe-core finding, in light or in dark, and nothing wider than the window."""
-    for scheme in ("dark", "light"):
+    for scheme, rules in (("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})):
         page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+        found = Axe().run(page, options={"resultTypes": ["violations"], **rules}).response["violations"]
         serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
         assert not serious, f"{page.url}: {serious}"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
