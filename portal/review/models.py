@@ -83,7 +83,7 @@ class Alarm(Anchored):
     rarity = models.FloatField(default=0)  # hours; the paper's method has none
     subject = models.CharField(max_length=200, default="")  # the label of its candidate object
     look = models.BinaryField(default=b"")
-    group = models.BigIntegerField(default=0, db_index=True)  # the id of the first alarm that looked like it
+    group = models.BigIntegerField(default=0)  # the id of the first alarm that looked like it
     # Where the team's work leaves it; `anchors.refresh` keeps these
     verdict = models.CharField(max_length=10, choices=Decision, blank=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -94,6 +94,15 @@ class Alarm(Anchored):
         indexes = [
             models.Index(fields=["reference", "-score", "-duration", "id"], name="alarms_by_rank"),
             models.Index(fields=["-rarity", "-score", "-duration", "id"], name="alarms_by_rarity"),
+            # These two hold all that counting and grouping read, as the rows themselves are wide.
+            models.Index(
+                fields=["reference", "verdict", "video", "assignee", "cause", "subject"],
+                name="alarms_by_standing",
+            ),
+            models.Index(
+                fields=["group", "-rarity", "-score", "-duration", "verdict", "reference", "video"],
+                name="alarms_by_group",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["result", "start_frame", "slot"], name="one_alarm_per_slot")

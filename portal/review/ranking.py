@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from portal.review.models import Alarm, Decision
-from portal.scenes.models import Purpose
+from portal.scenes.models import Purpose, Video
 
 UNJUDGED = "none"
 VERDICT_FILTERS = {UNJUDGED: "To review", **dict(Decision.choices)}
@@ -16,7 +16,12 @@ BY_RARITY = "rarity", *BY_SCORE  # scores can't be compared between scenes
 
 
 def raised_by(*references: int | None) -> QuerySet[Alarm]:
-    return Alarm.objects.filter(reference__in=references, video__purpose=Purpose.TEST)
+    return searched(Alarm.objects.filter(reference__in=references))
+
+
+def searched(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
+    """Less those of footage that has since been moved. A join would keep the database from its indexes."""
+    return alarms.exclude(video__in=Video.objects.filter(purpose=Purpose.TRAIN).values("pk"))
 
 
 def with_verdict(alarms: QuerySet[Alarm], verdict: str | None) -> QuerySet[Alarm]:

@@ -9,6 +9,7 @@ import xvad_engine
 from portal.jobs.requests import request_fit
 from portal.measure.comparing import compare
 from portal.measure.models import Labels, Study
+from portal.review.anchors import same_as
 from portal.review.models import Alarm
 from portal.scenes.models import Reference, Scene
 from tests.portal.helpers import add, run_jobs
@@ -113,5 +114,5 @@ def test_two_references_meet_the_same_frames_less_what_either_was_taught(scored,
     found = compare(scored, [Scene.objects.get().current, Reference.objects.get(number=1)], "labels")
     taught = alarm.end_frame - alarm.start_frame + 1
     assert [own["frames"] for own in found.figures] == [found.frames - 2 * taught] * 2
-    assert found.curves[0] != found.curves[1]
+    assert same_as(alarm, Scene.objects.get().current.alarms.all()) is None  # the refit kept the lesson
     assert people.viewer.page(f"/scenes/{scored.pk}/measure?b=1").count("<polyline") == 2

@@ -17,7 +17,7 @@ from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.members import judges
 from portal.teams.models import Role
 
-PER_PAGE, ALIKE_SHOWN, CHOICES_SHOWN, MOST_ROWS = 25, 23, 500, 1000
+PER_PAGE, ALIKE_SHOWN, CHOICES_SHOWN, MOST_ROWS = 25, 15, 500, 1000
 
 
 @require_safe

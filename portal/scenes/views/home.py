@@ -8,14 +8,15 @@ from portal.feedback import reporting
 from portal.jobs.models import Job
 from portal.jobs.requests import request_demo
 from portal.review.models import Alarm
+from portal.review.ranking import searched
 from portal.scenes import manage
-from portal.scenes.models import Purpose, Scene
+from portal.scenes.models import Scene
 from portal.teams.models import Role, Team
 
 
 @require_safe
 def home(request: Request) -> HttpResponse:
-    listed = Alarm.objects.filter(reference=OuterRef("current"), video__purpose=Purpose.TEST)
+    listed = searched(Alarm.objects.filter(reference=OuterRef("current")))
     unjudged = listed.filter(verdict="").order_by().values("reference").annotate(count=Count("pk"))
     scenes = list(
         Scene.objects.filter(team__in=visible(request.user, Team.objects.all()).values("pk"))
