@@ -94,10 +94,14 @@ class Alarm(Anchored):
         indexes = [
             models.Index(fields=["reference", "-score", "-duration", "id"], name="alarms_by_rank"),
             models.Index(fields=["-rarity", "-score", "-duration", "id"], name="alarms_by_rarity"),
-            # These two hold all that counting and grouping read, as the rows themselves are wide.
+            # These hold all that filtering, counting and grouping read, as the rows themselves are wide.
             models.Index(
                 fields=["reference", "verdict", "video", "assignee", "cause", "subject"],
                 name="alarms_by_standing",
+            ),
+            models.Index(
+                fields=["verdict", "-rarity", "-score", "-duration", "id", "reference", "video", "group"],
+                name="alarms_by_verdict",
             ),
             models.Index(
                 fields=["group", "-rarity", "-score", "-duration", "verdict", "reference", "video"],
