@@ -349,6 +349,11 @@ def test_measuring_and_sharing(team, street, portal, tmp_path):
     for path in ("/", *tabs, *others, f"/videos/{alarm['video']}", f"/alarms/{alarm['id']}"):
         assert ann.goto(portal.url + path).ok
         check_page(ann)
+    ann.goto(f"{portal.url}/videos/{alarm['video'] - 1}")  # normal footage, which has no scores to draw
+    expect(ann.locator("#readout")).to_have_attribute("data-frame", "0")
+    press(ann, "i", "h", "+", ".")
+    ann.wait_for_url("**?frame=1")
+    check_page(ann)
 
     bo.get_by_role("link", name="See the current alarm here").click()
     expect(bo.get_by_role("button", name="Confirmed")).to_have_attribute("aria-pressed", "true")

@@ -34,7 +34,7 @@ async function load() {
     if (wanted !== loaded) return;
     if (!times || trace === null) return (loaded = complain("The video's scores could not be loaded. Reload the page."));
     scores = trace ?? null;
-    inspector.url = sources.cell;
+    inspector.url = sources.cell ?? "";
     chunkFrames = times.chunk;
     player.setTimeline(times.corners.length ? new Timeline(times.corners) : null);
     document.getElementById("scored").hidden = !scores;
