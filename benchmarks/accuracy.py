@@ -15,7 +15,7 @@ from xvad_engine import Reference, evaluate
 from xvad_engine.observer import Observer
 from xvad_engine.options import METHODS
 from xvad_engine.results.folder import ResultFolder
-from xvad_engine.video.file import VideoFile
+from xvad_engine.video.find import one_video
 
 LABELS = {"ped2": "UCSDped2.m", "ped1": "labels.csv", "avenue": "labels"}
 COLUMNS = (
@@ -37,7 +37,7 @@ def on_the_mask(reference: Reference, scene: Path) -> float:
     touches = []
     for stem, masks in np.load(scene / "masks.npz").items():
         stream = reference.stream()
-        for frame in VideoFile.at(scene / "test" / f"{stem}.mp4").frames(Observer()):
+        for frame in one_video(scene / "test" / f"{stem}.mp4").frames(Observer()):
             mask = masks[frame.moment.frame]
             if stream.push(frame.image, frame.moment.time).alarm and mask.any():
                 why = stream.explain()

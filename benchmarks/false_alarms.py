@@ -20,7 +20,7 @@ from xvad_engine.reference.methods import fit_model
 from xvad_engine.reference.model import Model
 from xvad_engine.reference.training import Segment, Training
 from xvad_engine.search import Searcher
-from xvad_engine.video.footage import Frame, Moment
+from xvad_engine.video.frames import Frame, Moment
 
 FPS, CLIP_SECONDS = 6, 600
 SETTINGS = choose_settings([Street.size], method="full")

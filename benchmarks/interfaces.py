@@ -25,7 +25,7 @@ from xvad_engine import Reference
 from xvad_engine.demo.clips import FPS, TEST, TRAINING, Clip
 from xvad_engine.observer import Observer
 from xvad_engine.results.folder import ResultFolder
-from xvad_engine.video.file import VideoFile
+from xvad_engine.video.find import one_video
 
 
 class FullHd:
@@ -89,7 +89,7 @@ def main(folder: Path) -> None:
     loaded = Reference.load(reference)
     loaded.score(short)
     print(f"Reference.score, {frames} frames: {seconds(lambda: loaded.score(long)):.1f} s")
-    stream, decoded = loaded.stream(), VideoFile.at(short).frames(Observer())
+    stream, decoded = loaded.stream(), one_video(short).frames(Observer())
     pushes = [seconds(lambda: stream.push(frame.image, frame.moment.time)) for frame in decoded]  # noqa: B023
     print(f"stream().push: {1000 * statistics.median(pushes):.0f} ms a frame")
 

@@ -28,7 +28,7 @@ from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, PaperModel
 from xvad_engine.reference.training import Segment
 from xvad_engine.search import Searcher
 from xvad_engine.stream import Stream
-from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
+from xvad_engine.video.frames import MOMENT_DTYPE, Frame, Moment
 
 # Pairs a second in batches (Appendix A.4), and frames a second one at a time (§5.3)
 PAPER = {(360, 240): (None, 20.0), (640, 360): (59.0, 19.8), (1024, 576): (17.5, 12.1)}

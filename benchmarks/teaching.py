@@ -19,7 +19,7 @@ from xvad_engine.observer import Observer
 from xvad_engine.reference.amending import with_lessons
 from xvad_engine.reference.training import Training
 from xvad_engine.trail import Extent
-from xvad_engine.video.file import VideoFile
+from xvad_engine.video.find import one_video
 
 # Model-labelled from their peak frames, which lie in these spans. Ped2's other alarms are cyclists.
 NOT_CYCLISTS = {"Test004": (35, 120, "truck"), "Test007": (0, 179, "skater"), "Test012": (0, 179, "skater")}
@@ -39,7 +39,7 @@ class Footage:
     def __init__(self, reference: xvad_engine.Reference, paths: list[Path]) -> None:
         self._reference, settings = reference, reference.model.settings
         self._features = {
-            path.stem: list(Extractor(path.name, settings).run(VideoFile.at(path).frames(Observer())))
+            path.stem: list(Extractor(path.name, settings).run(one_video(path).frames(Observer())))
             for path in paths
         }
         self.alarms = self._search(reference)

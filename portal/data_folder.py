@@ -14,7 +14,7 @@ def open_data_folder() -> Path:
     folder = Path(os.environ.get("XVAD_DATA") or user_data_path("xvad", appauthor=False)).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     # The folder may be one that other people can read, so what is in it is closed to them too.
-    for name in ("db", "media", "tmp"):
+    for name in ("db", "media", "tmp", "uploads"):
         (folder / name).mkdir(mode=0o700, exist_ok=True)
     return folder
 

@@ -1,5 +1,6 @@
 """Telling the user why something wasn't done: on the next page, or to the script that asked."""
 
+import errno
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -12,6 +13,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST
 
 from xvad_engine.errors import InputError
+from xvad_engine.limits import TooLargeError
 
 
 @contextmanager
@@ -36,6 +38,16 @@ def for_scripts(view: Callable[..., dict[str, Any] | None]) -> Callable[..., Htt
             return JsonResponse({"detail": str(error)}, status=400)
 
     return answer
+
+
+def refusal(error: Exception) -> HttpResponse | None:
+    """For bad input, or a full disk."""
+    if isinstance(error, InputError):
+        return JsonResponse({"detail": str(error)}, status=413 if isinstance(error, TooLargeError) else 400)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        detail = "The server's disk is too full for this file. Make room there, and try again."
+        return JsonResponse({"detail": detail}, status=507)
+    return None
 
 
 def cleaned(form: Form) -> dict[str, Any]:

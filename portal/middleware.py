@@ -1,10 +1,37 @@
+import re
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
+
+from portal.feedback import refusal
+from xvad_engine.errors import InputError
+from xvad_engine.limits import FILE_SIZE, require_room
+
+FORM_BYTES = 10_000  # beside its file
+
+
+class RoomForFiles(MiddlewareMixin):
+    """A form whose file is past the limit, or too large for the disk, is refused before it is read."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponseBase | None:
+        length = request.headers.get("Content-Length", "")
+        if request.content_type != "multipart/form-data" or not re.fullmatch("[0-9]{1,20}", length):
+            return None
+        try:
+            FILE_SIZE.check("The upload", int(length) - FORM_BYTES)
+            require_room(settings.FILE_UPLOAD_TEMP_DIR, "The upload", int(length) - FORM_BYTES)
+        except (InputError, OSError) as error:
+            return refusal(error)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        return refusal(error) if isinstance(error, OSError) else None
 
 
 class SignInRequired(LoginRequiredMiddleware):

@@ -42,9 +42,11 @@ def end_with_parent(end: Callable[[], object] = lambda: os._exit(1)) -> None:
 
 def kill_tree(process: subprocess.Popen[str]) -> None:
     if process.poll() is None:
+        children = []
         with suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    child.kill()
-        process.kill()
+            children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()  # first, or it would report the end of its helpers
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
     process.wait()

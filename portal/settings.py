@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "portal.jobs",
     "portal.review",
     "portal.measure",
+    "portal.uploads",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -44,6 +45,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "portal.middleware.RoomForFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -93,6 +95,8 @@ BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA / 'db' / 'broker
 # Files
 MEDIA_ROOT = DATA / "media"
 FILE_UPLOAD_TEMP_DIR = DATA / "tmp"  # on the same disk, so keeping an upload is a rename
+UPLOADS = DATA / "uploads"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # a data set has a label file for each clip
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 STORAGES = {
     "default": {"BACKEND": "portal.storage.ReplacingStorage"},

@@ -9,6 +9,7 @@ from portal.review.views import actions, alarm, exports, inbox, news, objects, p
 from portal.scenes.views import footage, home, media, scene, video
 from portal.teach import views as teach
 from portal.teams.views import account, join, team
+from portal.uploads import views as uploads
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -28,14 +29,15 @@ urlpatterns = [
     path("teams/<int:pk>/invite", team.invite, name="invite"),
     path("teams/<int:pk>/scenes", home.create_scene, name="create_scene"),
     path("teams/<int:pk>/demo", home.create_demo, name="create_demo"),
-    path("teams/<int:pk>/scan", footage.scan_clip, name="scan_clip"),
+    path("teams/<int:pk>/scan", uploads.begin_scan, name="scan_clip"),
     path("invitations/<int:pk>/revoke", team.revoke, name="revoke_invitation"),
     path("members/<int:pk>/role", team.change_role, name="change_role"),
     path("members/<int:pk>/remove", team.remove, name="remove_member"),
     # Scenes and footage
     path("scenes/<int:pk>", inbox.scene_alarms, name="scene"),
     path("scenes/<int:pk>/footage", footage.footage, name="footage"),
-    path("scenes/<int:pk>/upload", footage.upload, name="upload"),
+    path("scenes/<int:pk>/uploads", uploads.begin, name="begin_upload"),
+    path("uploads/<int:pk>", uploads.upload, name="upload"),
     path("scenes/<int:pk>/history", scene.history, name="history"),
     path("scenes/<int:pk>/settings", scene.settings, name="settings"),
     path("scenes/<int:pk>/settings/save", scene.save_settings, name="save_settings"),
@@ -102,6 +104,9 @@ urlpatterns = [
     path("scenes/<int:pk>/measure", measure.measure, name="measure"),
     path("scenes/<int:pk>/measure/score", measure.score_missing, name="score_missing"),
     path("scenes/<int:pk>/labels", measure.upload_labels, name="upload_labels"),
+    path("labels/<int:pk>", measure.preview_labels, name="preview_labels"),
+    path("labels/<int:pk>/apply", measure.apply_labels, name="apply_labels"),
+    path("labels/<int:pk>/discard", measure.discard_labels, name="discard_labels"),
     path("scenes/<int:pk>/studies", measure.run_studies, name="run_studies"),
     path("videos/<int:pk>/labels/remove", measure.remove_labels, name="remove_labels"),
     path("alarms/<int:pk>/export.<slug:form>", exports.alarm, name="export_alarm"),

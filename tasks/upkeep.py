@@ -10,6 +10,7 @@ from django.db import close_old_connections
 from portal.jobs import broker, reconciler
 from portal.jobs.runner import Runner
 from portal.review.notifications import send_due
+from portal.uploads.receiving import sweep
 
 INTERVAL_SECONDS = 3
 
@@ -28,6 +29,7 @@ def keep_up(runner: Runner, stop: threading.Event) -> None:
                 reconciler.resend_lost(runner.may_take())
             elif idle:
                 broker.prune()
+                sweep()
         except Exception as error:
             logger.warning("Lost jobs can't be recovered just now: %s", error)
         was_idle = idle

@@ -26,6 +26,8 @@ ONE_SETUP = {
     "test_the_overlay_is_on_the_right_frame",
     "test_looking_at_a_cell_and_sharing_the_link",
     "test_teaching",
+    "test_a_file_outlasts_a_proxys_limit_a_dropped_connection_and_a_reload",
+    "test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels",
     "test_a_scan_can_be_taught_and_zoned",
     "test_one_training_video_two_alarms_at_once_and_a_new_sensitivity",
     "test_measuring_and_sharing",

@@ -47,6 +47,7 @@ def fit(
     fps: float | None,
 ) -> None:
     """Learn a scene's normal from ordinary footage."""
+    _start_decoder()
     import xvad_engine
     from xvad_cli.console import Console
 
@@ -69,6 +70,13 @@ def fit(
             f"{settings.width}×{settings.height}; {_count(len(model.footage), 'video')}, "
             f"{len(model.moments):,} frames. {model.summary}"
         )
+
+
+def _start_decoder() -> None:
+    """Beside the engine's imports, not after them."""
+    from xvad_engine import apart
+
+    apart.warm_up()
 
 
 def _check_output(output: Path) -> None:
@@ -105,6 +113,7 @@ def score(
     prompts: tuple[str, ...],
 ) -> None:
     """Search footage for what departs from a REFERENCE."""
+    _start_decoder()
     from xvad_cli.console import Console
     from xvad_engine.api import Reference
     from xvad_engine.objects.prompts import clean_prompts

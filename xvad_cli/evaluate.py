@@ -9,8 +9,13 @@ import click
 
 from xvad_cli.options import PATH, device_option, flow_option, fps_option, width_option
 from xvad_engine.errors import printable
+from xvad_engine.observer import Observer
 
-labels_option = click.option("--labels", required=True, type=PATH, help="A label file, or a folder of them.")
+BAR = 60
+
+labels_option = click.option(
+    "--labels", required=True, type=PATH, help="A label file, or a folder or zip of them."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, with figures as fractions.")
 
 
@@ -18,12 +23,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 @click.argument("folder", type=PATH, metavar="DIR")
 @labels_option
 @json_option
-def evaluate(folder: Path, labels: Path, as_json: bool) -> None:
+@click.option("--preview", is_flag=True, help="Only show what the labels were understood to say.")
+def evaluate(folder: Path, labels: Path, as_json: bool, preview: bool) -> None:
     """Compare the scores in DIR with ground truth."""
     import xvad_engine
     from xvad_cli.console import Console
 
     with Console() as console:
+        if preview:
+            return click.echo(_timelines(folder, labels, console))
         figures = xvad_engine.evaluate(folder, labels, observer=console)
         click.echo(json.dumps(figures, indent=2) if as_json else _table(figures))
 
@@ -58,6 +66,21 @@ def ablate(
         ]
         header = "", "AUROC", "Change", "Macro", "TPR", "FPR"
         click.echo(json.dumps([*map(asdict, found)], indent=2) if as_json else _columns([header, *rows]))
+
+
+def _timelines(folder: Path, labels: Path, observer: Observer) -> str:
+    from xvad_engine.durations import clock
+    from xvad_engine.evaluation.figures import spans_of
+    from xvad_engine.evaluation.metrics import line_up
+    from xvad_engine.evaluation.truth import told
+
+    lines = []
+    for stem, video in line_up(folder, labels, observer)[0].items():
+        marked = set((video.times[video.anomalous] / (video.times[-1] or 1) * (BAR - 1)).round().tolist())
+        bar = "".join("#" if place in marked else "." for place in range(BAR))
+        said = told(spans_of(video.anomalous), video.times, len(video.times))
+        lines += [printable(stem), f"  {bar} {clock(video.times[-1])}", f"  {said}"]
+    return "\n".join(lines)
 
 
 def _table(figures: dict[str, Any]) -> str:

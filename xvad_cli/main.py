@@ -7,6 +7,7 @@ import click
 
 from xvad_cli.engine import fit, scan, score
 from xvad_cli.evaluate import ablate, evaluate
+from xvad_cli.importing import import_footage
 from xvad_cli.models import label, models
 from xvad_cli.server import adduser, serve, worker
 from xvad_engine.errors import InputError, printable
@@ -38,5 +39,5 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-for command in (fit, score, scan, evaluate, ablate, label, models, serve, worker, adduser):
+for command in (fit, score, scan, evaluate, ablate, label, models, serve, worker, adduser, import_footage):
     main.add_command(command)

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from xvad_engine.devices import VARIABLE
+from xvad_engine.limits import MAX_FPS, MIN_FPS, MIN_SIDE
 from xvad_engine.options import FALSE_ALARMS, FLOWS, LABELLERS, MAX_WIDTH
-from xvad_engine.video.footage import MAX_FPS, MIN_FPS, MIN_SIDE
 
 PATH = click.Path(path_type=Path, readable=False)
 

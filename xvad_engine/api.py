@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,8 @@ from xvad_engine.search import Searcher
 from xvad_engine.stream import Stream
 from xvad_engine.trace import Trace
 from xvad_engine.video.find import PathLike, one_video
-from xvad_engine.video.footage import Footage, Moment
+from xvad_engine.video.footage import Footage
+from xvad_engine.video.frames import Moment
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,7 @@ class Reference:
         """A reference to which this alarm of this video is normal, and so are others like it."""
         footage = one_video(path, fps)
         segment = replace(lesson_of(alarm, footage.name, footage.digest(), fps), path=footage.path)
-        frames = takewhile(lambda f: f.moment.frame <= alarm.end_frame, footage.frames(Observer()))
-        chunks = Extractor(footage.name, self.model.settings).run(frames)
+        chunks = Extractor(footage.name, self.model.settings).read(footage, Observer(), alarm.end_frame)
         lesson = Training(segment, lambda wanted: islice(chunks, wanted.start, wanted.stop))
         return Reference(with_lessons(self.model, [lesson]))
 
@@ -99,7 +99,7 @@ class Reference:
     def score_footage(self, footage: Footage, observer: Observer) -> Result:
         observer.begin(footage.name)
         extractor = Extractor(footage.name, self.model.settings)
-        trace, events = self.search(extractor.run(footage.frames(observer)))
+        trace, events = self.search(extractor.read(footage, observer))
         return Result(trace, events, extractor.black_lead)
 
     def search(self, chunks: Iterable[Features], sha256: str = "") -> tuple[Trace, list[Alarm]]:
@@ -114,9 +114,8 @@ class Reference:
     def explain(self, path: PathLike, frame: int, *, fps: float | None = None) -> Explanation:
         """Why a frame has its score, whether it alarms or not. Analyses the video up to that frame."""
         footage = one_video(path, fps)
-        frames = takewhile(lambda f: f.moment.frame <= frame, footage.frames(Observer()))
         search, reached = self._searcher.start(), -1
-        for features in Extractor(footage.name, self.model.settings).run(frames):
+        for features in Extractor(footage.name, self.model.settings).read(footage, Observer(), max(frame, 0)):
             reached = features.timeline["frame"][-1]
             search.add(features)
         if (explanation := search.explain()) is None or reached != frame:

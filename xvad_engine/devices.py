@@ -4,12 +4,13 @@ import ctypes
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
-from subprocess import SubprocessError
 
-from xvad_engine.apart import answer, ask
 from xvad_engine.errors import InputError
+from xvad_engine.observer import Observer
 
 VARIABLE = "XVAD_DEVICE"
 
@@ -35,11 +36,21 @@ def find_device() -> Device:
 
 def find_device_apart() -> Device:
     """For a process that lives for weeks, and should hold neither PyTorch nor GPU memory."""
+    if not _has_driver():
+        return find_device()
+    from xvad_engine import apart  # which needs NumPy, as `xvad --help` doesn't
+
     try:
-        return Device(**ask(__name__, timeout=300)) if _has_driver() else find_device()
-    except SubprocessError:
+        # A helper whose task is left unfinished is ended, not kept.
+        with closing(apart.stream("The GPU", _look, Observer(), os.environ.get(VARIABLE) or "auto")) as found:
+            return next(found)
+    except apart.StoppedError:
         remedy = "Check the NVIDIA driver, or use --device cpu"
         raise InputError("The GPU", "looking for it hung or crashed", remedy) from None
+
+
+def _look(observer: Observer, wanted: str) -> Iterator[Device]:
+    yield _find(wanted)
 
 
 @cache
@@ -65,7 +76,3 @@ def _has_driver() -> bool:
     except OSError:
         return False
     return True
-
-
-if __name__ == "__main__":
-    answer(find_device)

@@ -11,6 +11,14 @@ class InputError(Exception):
         return printable("{}: {}. {}.".format(*self.args))
 
 
+class NoRateError(InputError):
+    """Nothing is wrong with the footage that stating its frame rate wouldn't mend."""
+
+    @classmethod
+    def of(cls, name: str, cause: str) -> "NoRateError":
+        return cls(name, cause, "State how many frames a second it was recorded at (--fps)")
+
+
 def printable(text: str) -> str:
     """Text that stays on one line and can't steer a terminal, whatever a file was called."""
     return "".join(

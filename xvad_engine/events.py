@@ -10,7 +10,7 @@ from xvad_engine.features.settings import GRID, Box
 from xvad_engine.scoring import PairScores
 from xvad_engine.trace import Trace
 from xvad_engine.trail import TrailMaker, box_around
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 BRIDGE_SECONDS = 0.5  # alarm frames this close together belong to one happening
 
@@ -57,7 +57,8 @@ class EventTracker:
         rows = np.cumsum(features.analysed) - 1
         for index in np.flatnonzero(trace.alarms).tolist():
             moment, score, row = trace.moment(index), float(trace.scores[index]), rows[index]
-            if self._open and moment.frame > self._open.end.frame + 1:
+            # Nor does the frame after a gap in the recording draw an event out across it.
+            if self._open and (moment.frame > self._open.end.frame + 1 or not features.analysed[index]):
                 ended += self._end_before(moment.time)
             # A frame that wasn't analysed repeats the one before, so it never opens an event or peaks.
             if features.analysed[index]:

@@ -15,6 +15,7 @@ from xvad_engine.flow.interface import settle_flow
 from xvad_engine.observer import Observer
 from xvad_engine.options import DEFAULT_METHOD, MAX_WIDTH, METHODS, check_false_alarms, choose
 from xvad_engine.reference.activity import with_activity
+from xvad_engine.reference.cameras import name_other_cameras
 from xvad_engine.reference.methods import fit_model
 from xvad_engine.reference.training import Segment, Training, in_order, require_enough
 from xvad_engine.video.find import PathLike, find_footage, one_video
@@ -59,6 +60,8 @@ def read_training(
             observer.skip(error)
     require_enough({segment.sha256: segment.name for _, segment in usable}.values(), method)
     settings = choose_settings(sizes, settled, width, method)
+    if not settings.is_full:  # the full method's own views tell, and leave such videos out
+        name_other_cameras([footage for footage, _ in usable], observer)
     check_models(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
 
     training = in_order(extract_all(usable, settings, scratch, observer), method, observer)
@@ -82,7 +85,7 @@ def scan_footage(footage: Footage, fps: float | None, observer: Observer) -> tup
     )
     with TemporaryDirectory(prefix="xvad-") as scratch:
         observer.begin(footage.name)
-        training = _spool(segment, extractor.run(footage.frames(observer)), Path(scratch))
+        training = _spool(segment, extractor.read(footage, observer), Path(scratch))
         observer.begin("Comparing each part with the rest")
         reference = Reference(fit_model(settings, [training], observer, scan=True))
         return reference, Result(
@@ -106,7 +109,7 @@ def extract_all(
             f"{footage.name} ({number} of {len(videos)}{', second pass' if settings.activity else ''})"
         )
         try:
-            yield _spool(segment, Extractor(footage.name, settings).run(footage.frames(observer)), scratch)
+            yield _spool(segment, Extractor(footage.name, settings).read(footage, observer), scratch)
         except InputError as error:
             observer.skip(error)
 

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from xvad_engine.channels.watch import CAUSES, STAY, Reading
+from xvad_engine.features.sampling import GAP_SECONDS
 from xvad_engine.trail import TrailMaker, box_around
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 FAINT = 0.4  # of the threshold; a happening is followed for as long as it scores this
 LOST_SECONDS, QUIET_SECONDS = 3.0, 10.0  # it ends when unseen, or under the threshold, for this long
@@ -78,8 +79,11 @@ class Happenings:
         return ended
 
     def extend(self, moment: Moment) -> None:
-        """A frame that wasn't analysed alarms if the one before did."""
+        """A frame that wasn't analysed alarms if the one before did. Only what stays outlasts a gap."""
         for happening in self._open:
+            if happening.alarming and moment.time - happening.seen_at > GAP_SECONDS:
+                happening.alarming = bool(happening.causes.argmax() == STAY)
+                happening.seen_at = moment.time if happening.alarming else happening.seen_at
             if happening.alarming:
                 happening.end = moment
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from xvad_engine.flow.dis import DisFlow
-from xvad_engine.video.footage import Frame
+from xvad_engine.video.frames import Frame
 
 TILE = 320, 240
 ARROW_STEP, ARROW_SECONDS, SHORTEST_ARROW = (

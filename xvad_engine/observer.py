@@ -21,3 +21,17 @@ class Observer:
     def skip(self, error: InputError) -> None:
         """One of several videos is unusable. Returning lets the others carry on."""
         raise error
+
+
+class Listener(Observer):
+    """Keeps what it is told, and lets the work go on."""
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self.errors: list[InputError] = []
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+    def skip(self, error: InputError) -> None:
+        self.errors.append(error)

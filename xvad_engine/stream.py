@@ -10,7 +10,7 @@ from xvad_engine.explain.records import Alarm, Explanation
 from xvad_engine.features.extract import Extractor
 from xvad_engine.flow.interface import FlowEstimator
 from xvad_engine.search import Searcher
-from xvad_engine.video.footage import Frame, Moment
+from xvad_engine.video.frames import Frame, Moment
 
 
 @dataclass(frozen=True)

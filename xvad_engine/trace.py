@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 
 from xvad_engine.archive import read_archive, write_archive
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 SCORE_DECIMALS = 8  # scores are rounded to what a CSV holds, so one read back alarms exactly when it did here
 

@@ -6,7 +6,7 @@ from django.views.defaults import page_not_found
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 
-from portal.api import alarms, jobs, notes, objects, scenes
+from portal.api import alarms, jobs, notes, objects, scenes, uploads
 from portal.api.common import TokenAuth
 from xvad_engine.errors import InputError
 
@@ -18,7 +18,7 @@ api = NinjaAPI(
     auth=TokenAuth(),
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
-for module in (scenes, jobs, alarms, notes, objects):
+for module in (scenes, uploads, jobs, alarms, notes, objects):
     api.add_router("", module.router)
 
 

@@ -1,4 +1,9 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
+from django.core.files.move import file_move_safe
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
@@ -10,11 +15,13 @@ from portal.access import fetch, role_on, visible
 from portal.api.common import PROBLEMS, Call, Paging
 from portal.api.schemas import Problem, SceneChange, SceneIn, SceneOut, TeamOut, UploadOut, VideoOut
 from portal.scenes import footage, manage
+from portal.scenes.adding import add_upload, name_on_disk
 from portal.scenes.exports import export_result
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role, Team, User
 from portal.text import clean_name
 from xvad_engine.errors import InputError
+from xvad_engine.limits import check_rate
 from xvad_engine.options import DEFAULT_METHOD
 
 router = Router(tags=["Scenes and footage"])
@@ -75,14 +82,29 @@ def list_videos(request: Call, id: int, purpose: Purpose | None = None) -> Query
     return videos.filter(purpose=purpose) if purpose else videos
 
 
-@router.post("/scenes/{int:id}/videos", response={frozenset({200, 201}): UploadOut, **PROBLEMS})
+@router.post(
+    "/scenes/{int:id}/videos",
+    response={frozenset({200, 201}): UploadOut, frozenset({413, 507}): Problem, **PROBLEMS},
+)
 def upload_video(
     request: Call, id: int, file: File[UploadedFile], purpose: Form[Purpose], fps: Form[float | None] = None
 ) -> Status[Video]:
-    """`fps` is for footage with no rate, or a wrong one. Sending the same file again gives 200, not 201."""
-    scene = fetch(request.auth, SCENES, Role.EDITOR, pk=id)
-    video, new = footage.add_upload(scene, request.auth, file, purpose, fps)
-    return Status(201 if new else 200, video)
+    """A video, or a zip of pictures or videos. `fps` is for footage with no rate, or a wrong one.
+
+    Sending the same file again gives 200, not 201. Any tus client can upload to `/scenes/{id}/uploads`
+    instead, and resume.
+    """
+    scene, name = fetch(request.auth, SCENES, Role.EDITOR, pk=id), file.name or "video"
+    check_rate(name, fps)
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+        # The only upload handler that is installed writes to disk.
+        path = Path(scratch, name_on_disk(name))
+        file_move_safe(file.temporary_file_path(), str(path))  # type: ignore[attr-defined]
+        added = add_upload(scene, request.auth, path, name, purpose, fps)
+    video = added.videos[0]
+    video.videos = [each.pk for each in added.videos]  # type: ignore[attr-defined]
+    video.notice = " ".join([video.notice, *added.notes]).strip()
+    return Status(201 if added.new else 200, video)
 
 
 @router.get("/videos/{int:id}", response={200: VideoOut, **PROBLEMS})

@@ -10,7 +10,6 @@ from portal.jobs.models import Job, Kind, State
 from portal.jobs.workers import blocker
 from portal.links import absolute_url
 from portal.review.models import Alarm, Decision
-from portal.scenes.footage import twin_notice
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import Role
 from xvad_engine.explain.records import Explanation, Rarity
@@ -87,9 +86,7 @@ class VideoOut(Linked):
 
 
 class UploadOut(VideoOut):
-    @staticmethod
-    def resolve_notice(obj: Video) -> str:
-        return obj.notice or twin_notice(obj)
+    videos: list[int] = Field(description="Its id and, for a zip, those of the others in it")
 
 
 class JobOut(Schema):

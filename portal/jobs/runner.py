@@ -1,4 +1,4 @@
-"""Running jobs in a child process, which is killed if the job is cancelled or its decoder hangs."""
+"""Running jobs in a child process, which is killed if the job is cancelled or hangs."""
 
 import json
 import logging
@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 
 from portal.jobs import lifecycle, workers
-from portal.jobs.models import Fault, Job, JobQuerySet, Lane
+from portal.jobs.models import Job, JobQuerySet, Lane
 from portal.processes import kill_tree, spawn
 from xvad_engine.inventory import models_at_hand
 
@@ -118,7 +118,7 @@ class Runner:
             elif time.monotonic() - held > GRACE_SECONDS:
                 return False
             if time.monotonic() - heard > STALL_SECONDS:
-                self._hung(job)
+                lifecycle.crashed(job, "it hung")
                 return False
 
     def _renew(self, job: Job, progress: float) -> bool:
@@ -128,14 +128,6 @@ class Runner:
             logger.warning("%s: the database doesn't answer: %s", job, error)
             close_old_connections()
             return True  # the work goes on; publishing checks the lease again
-
-    def _hung(self, job: Job) -> None:
-        if job.video is None:
-            lifecycle.crashed(job, "it hung")
-            return
-        with suppress(lifecycle.LeaseLostError):
-            error = f"{job.video}: the decoder hung on this file. Export it again as MP4, and upload that."
-            lifecycle.fail(job, error, Fault.INPUT)
 
     def _kill(self) -> None:
         child, self._child = self._child, None

@@ -48,7 +48,7 @@ def compare(scene: Scene, references: Sequence[Reference], source: str) -> Compa
         traces = [trace_of(result) for result in own]
         count = len(traces[0].scores)
         try:
-            anomalous, known = _truth(video, count, source)
+            anomalous, known = _truth(video, traces[0].timeline["time"], source)
         except InputError as error:
             found.notes.append(str(error))
             continue
@@ -65,10 +65,11 @@ def compare(scene: Scene, references: Sequence[Reference], source: str) -> Compa
     return found
 
 
-def _truth(video: Video, count: int, source: str) -> tuple[np.ndarray, np.ndarray]:
+def _truth(video: Video, times: np.ndarray, source: str) -> tuple[np.ndarray, np.ndarray]:
     """Which frames are anomalous, and of which anything is known."""
+    count = len(times)
     if source == "labels":
-        return video.labels.flags(count, video.black_lead), np.ones(count, bool)
+        return video.labels.flags(times, video.black_lead), np.ones(count, bool)
     verdicts = list(with_origin(video.verdicts.all()))
     standing = [
         v for n, v in enumerate(verdicts) if not any(_replaces(later, v) for later in verdicts[n + 1 :])

@@ -3,8 +3,8 @@ import numpy as np
 from django.db import models
 
 from portal.scenes.models import Scene, Video
-from xvad_engine.evaluation.truth import agreed
-from xvad_engine.evaluation.uploads import PlainTruth
+from portal.teams.models import User
+from xvad_engine.evaluation.truth import Truth, agreed
 
 
 class Labels(models.Model):
@@ -18,11 +18,26 @@ class Labels(models.Model):
         return ", ".join(truth.source for truth in self.truths)
 
     @property
-    def truths(self) -> list[PlainTruth]:
-        return msgspec.convert(self.truths_json, list[PlainTruth])
+    def truths(self) -> list[Truth]:
+        return msgspec.convert(self.truths_json, list[Truth])
 
-    def flags(self, count: int, black_lead: bool) -> np.ndarray:
-        return agreed([plain.truth for plain in self.truths], self.video.name, count, black_lead)
+    def flags(self, times: np.ndarray, black_lead: bool) -> np.ndarray:
+        return agreed(self.truths, self.video.name, times, black_lead)
+
+
+class LabelDraft(models.Model):
+    """What was understood of someone's latest label files, until they use it or discard it."""
+
+    MEMBERSHIPS = "scene__team__memberships"
+
+    scene = models.ForeignKey(Scene, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    truths_json = models.JSONField()  # by each video's id
+    omitted = models.JSONField()  # the names of those that a table has no row for
+    notes = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Labels for {self.scene}"
 
 
 class Study(models.Model):

@@ -10,12 +10,14 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Kind
 from portal.jobs.requests import fit_params, request_trial
 from portal.jobs.status import scene_status
-from portal.measure import labels
+from portal.measure import drafts, labels
 from portal.measure.comparing import SOURCES, Comparison, compare, with_truth
+from portal.measure.models import LabelDraft
 from portal.scenes.models import Purpose, Reference, Scene, Video, record
 from portal.teams.models import Role
 from xvad_engine.errors import InputError
 from xvad_engine.reference.training import require_enough
+from xvad_engine.video.suffixes import MASKS
 
 SCENES = Scene.objects.select_related("team", "current")
 
@@ -59,6 +61,8 @@ def measure(request: Request, pk: int) -> HttpResponse:
             for video in found.videos
         ],
         "labelled": labels.labelled(scene),
+        "label_suffixes": ",".join(drafts.SUFFIXES),
+        "masks": MASKS,
         "study": study,
         "study_job": job,
     }
@@ -78,14 +82,32 @@ def score_missing(request: Request, pk: int) -> HttpResponse:
 def upload_labels(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
     with reporting(request):
-        count, notes = labels.add_labels(scene, request.user, request.FILES.getlist("files"))
-        if count:
-            messages.success(request, f"{count} video{' was' if count == 1 else 's were'} labelled.")
-        for note in notes[:10]:
-            messages.warning(request, note[:1000])
-        if notes[10:]:
-            messages.warning(request, f"{len(notes) - 10} more files or videos were left out too.")
+        draft = drafts.draft_labels(scene, request.user, request.FILES.getlist("files"))
+        return redirect("preview_labels", draft.pk)
     return redirect("measure", pk)
+
+
+@require_safe
+def preview_labels(request: Request, pk: int) -> HttpResponse:
+    draft = fetch(request.user, LabelDraft.objects.all(), Role.EDITOR, pk=pk)
+    scene, rows = fetch(request.user, SCENES, pk=draft.scene_id), drafts.rows_of(draft)
+    context = {"scene": scene, "status": scene_status(scene), "draft": draft, "rows": rows}
+    return render(request, "measure/preview.html", context | {"usable": sum(not row.error for row in rows)})
+
+
+@require_POST
+def apply_labels(request: Request, pk: int) -> HttpResponse:
+    draft = fetch(request.user, LabelDraft.objects.all(), Role.EDITOR, pk=pk)
+    count = drafts.apply(draft, request.user)
+    messages.success(request, f"{count} video{' was' if count == 1 else 's were'} labelled.")
+    return redirect("measure", draft.scene_id)
+
+
+@require_POST
+def discard_labels(request: Request, pk: int) -> HttpResponse:
+    draft = fetch(request.user, LabelDraft.objects.all(), Role.EDITOR, pk=pk)
+    draft.delete()
+    return redirect("measure", draft.scene_id)
 
 
 @require_POST

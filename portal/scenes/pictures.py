@@ -1,5 +1,6 @@
 """Stills, loops and clips of any moment of a video, cut when they are asked for."""
 
+import io
 from typing import IO
 from urllib.parse import urlencode
 
@@ -8,12 +9,12 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from portal.scenes.models import Video
-from portal.scenes.stored import timeline_of
+from portal.scenes.stored import footage_of, timeline_of
 from portal.storage import open_stored
 from xvad_engine import excerpts
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import Box
-from xvad_engine.video.footage import COPY_TICKS, NO_STAMP, Moment
+from xvad_engine.video.frames import COPY_TICKS, NO_STAMP, Moment
 
 ZOOM = 0.4  # of the picture's height, that a loop shows at the least
 LOOP_SECONDS, LOOP_FPS = 2.4, 12.5
@@ -55,11 +56,10 @@ def clip(video: Video, start: float, end: float) -> IO[bytes]:
 
 
 def _cut(kind: str, video: Video, rows: list[tuple[int, float, int]], *options: float) -> IO[bytes]:
-    moments, name = [Moment(*row) for row in rows], video.file
-    if moments[-1].stamp == NO_STAMP and video.has_copy:  # the copy can be sought in
-        moments, name = [m._replace(stamp=round(m.time * COPY_TICKS)) for m in moments], video.copy_file
-    try:
-        with open_stored(name) as file:
-            return excerpts.cut(kind, video.name, file, moments, *options)
-    except FileNotFoundError:
-        raise InputError(video.name, "its file is missing", "Upload it again") from None
+    moments, footage = [Moment(*row) for row in rows], footage_of(video)
+    if (
+        moments[-1].stamp == NO_STAMP and video.has_copy and not footage.is_images
+    ):  # the copy can be sought in
+        moments = [m._replace(stamp=round(m.time * COPY_TICKS)) for m in moments]
+        footage = footage_of(video, copy=True)
+    return io.BytesIO(excerpts.cut(kind, footage, moments, *options))

@@ -28,9 +28,15 @@ def playback(video: Video, frame: int | None = None) -> Playback:
     return Playback(job=video.jobs.filter(kind=Kind.COPY).last() or request_copy(video))
 
 
-def is_counted(video: Video) -> bool:
-    """Whether its frames' times are known, or some of them."""
-    return video.extractions.exists() or video.results.exists() or default_storage.exists(video.timeline_file)
+def is_counted(video: Video, *, whole: bool = False) -> bool:
+    """Whether its frames' times are known: all of them, or some."""
+    results = video.results.filter(partial=False) if whole else video.results
+    return video.extractions.exists() or results.exists() or default_storage.exists(video.timeline_file)
+
+
+def counting_job(video: Video) -> Job:
+    job = video.jobs.filter(kind=Kind.INDEX).exclude(state=State.CANCELLED).last()
+    return job or lifecycle.enqueue(video.scene_id, Kind.INDEX, video=video)[0]
 
 
 def watchable(video: Video, result: Result | None) -> str:
@@ -44,6 +50,4 @@ def watchable(video: Video, result: Result | None) -> str:
         return "The heat-map is being drawn."
     if is_counted(video):
         return ""
-    job = video.jobs.filter(kind=Kind.INDEX).exclude(state=State.CANCELLED).last()
-    job = job or lifecycle.enqueue(video.scene_id, Kind.INDEX, video=video)[0]
-    return job.error or "Its frames are being counted. Stepping and annotating will follow."
+    return counting_job(video).error or "Its frames are being counted. Stepping and annotating will follow."

@@ -13,10 +13,18 @@ from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import Features
 from xvad_engine.maps import Maps
 from xvad_engine.trace import Trace
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.footage import Footage
+from xvad_engine.video.frames import MOMENT_DTYPE
+from xvad_engine.video.suffixes import ZIP_SUFFIX
 
 if TYPE_CHECKING:
     from xvad_engine.reference.model import Model
+
+
+def footage_of(video: Video, *, copy: bool = False) -> Footage:
+    if copy:
+        return Footage(video.name, default_storage.path(video.copy_file))
+    return Footage(video.name, default_storage.path(video.file), video.fps, video.suffix == ZIP_SUFFIX)
 
 
 def model_of(reference: Reference) -> "Model":

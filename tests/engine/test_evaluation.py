@@ -10,8 +10,7 @@ from sklearn.metrics import roc_auc_score
 from tests.support.footage import Recorder
 from xvad_engine import InputError, evaluate
 from xvad_engine.evaluation.figures import auroc
-from xvad_engine.evaluation.labels import read_labels
-from xvad_engine.observer import Observer
+from xvad_engine.evaluation.labels import label_videos
 
 SCORES = {"01": [0.1, 0.9, 0.8, 0.95, 0.3], "02": [0.2, 0.86, 0.1, 0.1, 0.8]}  # from frame 1
 FLAGS = {"01": [0, 0, 1, 1, 1, 0], "02": [0, 0, 0, 0, 0, 0]}  # from frame 0
@@ -102,7 +101,7 @@ def test_arrays(folder, labels):
         ("elsewhere,1,2", "none of these labels fits"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*no scored video matches")
+@pytest.mark.filterwarnings("ignore:.*matches the labels")
 def test_a_bad_row_is_never_guessed_at(folder, labels, row, message):
     (labels / "labels.csv").write_text(f"video,start_frame,end_frame\n{row}\n")
     with pytest.raises(InputError, match=rf"labels\.csv: .*{message}"):
@@ -152,10 +151,15 @@ def test_a_dropped_lead_and_fitted_frames_do_not_count(folder, labels):
 
 def test_the_released_label_files(shared):
     def flags(path, stem, count):
-        truths = read_labels(shared / "footage" / path, [stem], Observer()).by_video[stem]
-        return [np.flatnonzero(truth.per_frame(stem, count, black_lead=False)).tolist() for truth in truths]
+        (truth,) = label_videos(shared / path, {stem: ""}, Recorder()).by_video[stem]
+        return np.flatnonzero(truth.per_frame(stem, np.arange(count), black_lead=False)).tolist()
 
-    assert flags("ped2", "Test002", 180) == [[*range(94, 180)]] * 2  # the intervals, and the masks
-    assert flags("ped1/labels.csv", "Test029", 200) == [[*range(15), *range(44, 113)]]
-    (avenue,) = flags("avenue/labels", "21", 76)
-    assert 0 < len(avenue) < 76
+    for path in ("ped2", "ped2/masks.npz"):
+        assert flags(f"footage/{path}", "Test002", 180) == [*range(94, 180)]
+    assert flags("footage/ped1/labels.csv", "Test029", 200) == [*range(15), *range(44, 113)]
+    assert 0 < len(flags("footage/avenue", "21", 76)) < 76
+    shanghai = np.load(shared / "formats" / "01_0015.npy")
+    assert flags("formats/01_0015.npy", "01_0015", len(shanghai)) == np.flatnonzero(shanghai).tolist()
+    ucf = "formats/Temporal_Anomaly_Annotation.txt"
+    assert flags(ucf, "Arson011_x264", 1266) == [*range(149, 420), *range(679, 1266)]
+    assert flags(ucf, "Normal_Videos_150_x264", 10) == []

@@ -15,7 +15,7 @@ from xvad_engine.features.extract import Extractor
 from xvad_engine.features.settings import choose_settings
 from xvad_engine.observer import Observer
 from xvad_engine.reference.fitting import fit_paper
-from xvad_engine.video.file import VideoFile
+from xvad_engine.video.find import one_video
 
 CELLS, SETTINGS = 9, choose_settings([(256, 144)])
 
@@ -68,7 +68,7 @@ def test_each_variant_gives_what_brute_force_does():
 
 def test_an_assumed_rate_gives_the_descriptors_of_reading_the_footage_at_that_rate(street):
     def read(fps):
-        return list(Extractor("", SETTINGS).run(VideoFile.at(street.test, fps).frames(Observer())))
+        return list(Extractor("", SETTINGS).run(one_video(street.test, fps).frames(Observer())))
 
     stored = replace(training("", None), read=read(12).__getitem__)
     for derived, true in zip(_at_rate(stored, 25 / 12).chunks(PaperFeatures), read(25), strict=True):

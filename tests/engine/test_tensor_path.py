@@ -16,7 +16,7 @@ from xvad_engine.flow.dis import DisFlow
 from xvad_engine.reference.index import build_index
 from xvad_engine.reference.neighbours import KernelIndex
 from xvad_engine.scoring import Scorer
-from xvad_engine.video.footage import Frame, Moment
+from xvad_engine.video.frames import Frame, Moment
 
 same_fixture = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

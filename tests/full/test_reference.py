@@ -20,7 +20,7 @@ from xvad_engine.features.dino import DEVIATION, MEAN, Dino, load_file
 from xvad_engine.features.extract import Extractor
 from xvad_engine.flow.dis import DisFlow
 from xvad_engine.tensors import half_precision
-from xvad_engine.video.footage import Frame, Moment
+from xvad_engine.video.frames import Frame, Moment
 from xvad_engine.weights import DINO
 
 

@@ -16,7 +16,7 @@ from xvad_engine.observer import Observer
 from xvad_engine.reference.methods import fit_model
 from xvad_engine.reference.sensitivity import Tail, find_peaks
 from xvad_engine.search import Searcher
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 
 SETTINGS = choose_settings([(384, 128)], max_width=192, method="full")
 

@@ -19,6 +19,8 @@ from tests.portal.helpers import Person, add, run_jobs
 def _clean_slate(db):
     yield
     shutil.rmtree(settings.MEDIA_ROOT / "teams", ignore_errors=True)
+    shutil.rmtree(settings.UPLOADS)
+    settings.UPLOADS.mkdir()
     cache.clear()
 
 

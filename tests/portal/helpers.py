@@ -1,17 +1,20 @@
+import base64
 import json
 import re
 
 from django.conf import settings
-from django.core.files import File
 from django.test import Client
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Job
 from portal.jobs.work import perform
-from portal.scenes.footage import add_video
+from portal.scenes.adding import add_video
 from portal.scenes.models import Purpose
 from portal.teams.accounts import add_user, issue_token
 from tests.support.server import PASSWORD
+from xvad_engine.video.footage import Footage
+
+TUS = {"Tus-Resumable": "1.0.0"}
 
 
 class Person:
@@ -51,6 +54,26 @@ class Person:
     def post(self, path, **body):
         return self.api.post(f"/api/v1{path}", body, content_type="application/json")
 
+    def begin(self, path, name, length, purpose="test", **more):
+        """A tus upload, as a page starts it."""
+        pairs = {"filename": name, "purpose": purpose, **more}
+        metadata = ",".join(
+            f"{key} {base64.b64encode(str(value).encode()).decode()}" for key, value in pairs.items()
+        )
+        return self.browser.post(
+            path, headers=TUS | {"Upload-Length": str(length), "Upload-Metadata": metadata}
+        )
+
+    def append(self, url, offset, data, **more):
+        headers = TUS | {"Upload-Offset": str(offset)}
+        return self.browser.patch(url, data, "application/offset+octet-stream", headers=headers, **more)
+
+    def drop(self, path, file, purpose="test", **more):
+        """The whole of a file. Gives the upload's address, and what became of it."""
+        url = self.begin(path, file.name, file.stat().st_size, purpose, **more)["Location"]
+        self.append(url, 0, file.read_bytes())
+        return url, self.browser.get(url).json()
+
     def upload(self, scene, path, purpose, **more):
         with path.open("rb") as file:
             return self.api.post(
@@ -59,8 +82,7 @@ class Person:
 
 
 def add(scene, path, purpose, name=None):
-    with path.open("rb") as file:
-        return add_video(scene, None, File(file, name or path.name), path, Purpose(purpose))[0]
+    return add_video(scene, None, Footage(name or path.name, str(path)), Purpose(purpose))[0]
 
 
 def run_next(**lookup):

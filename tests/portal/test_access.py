@@ -11,17 +11,19 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from portal.api.routes import api
+from portal.measure.models import LabelDraft
 from portal.review.annotations import annotate
 from portal.review.discussion import add_comment
 from portal.review.models import Annotation, Comment, Notification
 from portal.scenes.models import Scene
 from portal.teams.invitations import invite
 from portal.teams.models import Role
+from portal.uploads.models import Upload
 
 VIEWER, REVIEWER, EDITOR, OWNER = Role
 RULES = {
     ("get", "scene", VIEWER): "scene footage history settings status teach measure export_annotations",
-    ("post", "scene", EDITOR): "upload save_settings delete_scene fit score scan import_reference"
+    ("post", "scene", EDITOR): "begin_upload save_settings delete_scene fit score scan import_reference"
     " score_missing upload_labels run_studies",
     ("get", "video", VIEWER): "video player play clip still loop original frame_objects timeline",
     ("post", "video", REVIEWER): "label_frame comment_on_video annotate mark_watched",
@@ -41,6 +43,9 @@ RULES = {
         "reference",
         EDITOR,
     ): "forget exclude restore zones sensitivity make_current apply try_again discard",
+    ("get", "upload", EDITOR): "upload",
+    ("get", "draft", EDITOR): "preview_labels",
+    ("post", "draft", EDITOR): "apply_labels discard_labels",
     ("get", "team", VIEWER): "team",
     ("post", "team", EDITOR): "create_scene create_demo scan_clip",
     ("post", "team", OWNER): "rename_team invite",
@@ -58,6 +63,10 @@ CALLS = [
     (method, path)
     for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()
     for method in methods
+]
+CALLS += [
+    ("post", "/api/v1/scenes/{id}/uploads"),
+    *((m, "/api/v1/uploads/{id}") for m in ("head", "patch", "delete")),
 ]
 
 
@@ -79,6 +88,10 @@ def ids(scored, alarm, people):
         "notification": Notification.objects.create(
             user=people.owner.user, actor=people.editor.user, scene=scored, text="called you", path="/"
         ).pk,
+        "upload": Upload.objects.create(user=people.owner.user, team=scored.team, scene=scored, length=9).pk,
+        "draft": LabelDraft.objects.create(
+            scene=scored, user=people.owner.user, truths_json={}, omitted=[], notes=[]
+        ).pk,
         "invitation": scored.team.invitations.get().pk,
     }
 
@@ -90,13 +103,14 @@ def check(people, needed, send):
             Comment.objects.update(author=person.user)
             Annotation.objects.update(author=person.user)
             Notification.objects.update(user=person.user)
+            Upload.objects.update(user=person.user)
             found = send(person)
             transaction.set_rollback(True)
         return found
 
     assert status(people.stranger) == 404
     for role in Role:
-        allowed = (200, 201, 202, 204, 302, 400, 409) if role.includes(needed) else (403,)
+        allowed = (200, 201, 202, 204, 302, 400, 409, 412) if role.includes(needed) else (403,)
         assert status(getattr(people, role)) in allowed, role
 
 

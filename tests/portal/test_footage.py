@@ -34,11 +34,9 @@ def test_an_upload_is_kept_untouched_and_sending_it_again_changes_nothing(scene,
 )
 def test_what_is_not_a_video_is_refused_and_leaves_nothing(scene, people, tmp_path, content, cause):
     (tmp_path / "letter.mp4").write_bytes(content)
-    with (tmp_path / "letter.mp4").open("rb") as file:
-        by_page = people.editor.browser.post(f"/scenes/{scene.pk}/upload", {"file": file, "purpose": "test"})
-    for response in (by_page, people.editor.upload(scene, tmp_path / "letter.mp4", "test")):
-        assert response.status_code == 400
-        assert response.json()["detail"].startswith(f"letter.mp4: {cause}")
+    response = people.editor.upload(scene, tmp_path / "letter.mp4", "test")
+    assert response.status_code == 400
+    assert response.json()["detail"].startswith(f"letter.mp4: {cause}")
     assert not Video.objects.exists()
     assert not stored_files()
     assert not list(settings.FILE_UPLOAD_TEMP_DIR.glob("*.upload*"))

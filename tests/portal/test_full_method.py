@@ -2,7 +2,6 @@ import pytest
 
 from portal.jobs.requests import request_score
 from portal.scenes.manage import create_scene
-from portal.scenes.models import Scene
 from tests.portal.helpers import add, run_jobs
 from tests.support import nuisances
 from tests.support.planted import Street, write
@@ -73,11 +72,3 @@ def test_a_scan_of_a_moving_camera_fails_with_the_reason_and_is_retried_as_a_sca
             .startswith("phone.mp4: the camera is moving")
         )
         job = people.editor.post(f"/jobs/{job['id']}/retry").json()
-
-
-def test_a_bad_file_dropped_to_scan_leaves_no_scene(team, people, tmp_path):
-    (tmp_path / "letter.mp4").write_text("Dear all")
-    with (tmp_path / "letter.mp4").open("rb") as file:
-        response = people.editor.browser.post(f"/teams/{team.pk}/scan", {"file": file, "purpose": "test"})
-    assert "letter.mp4: this is not a video" in response.json()["detail"]
-    assert not Scene.objects.exists()

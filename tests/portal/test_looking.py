@@ -17,7 +17,7 @@ from portal.storage import delete_folder
 from tests.portal.helpers import add, run_jobs
 from tests.support.footage import encode, number_of, numbered
 from xvad_engine.trace import Trace
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 
 
 def answer(person, alarm, cell, frame=None):

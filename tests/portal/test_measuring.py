@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 import xvad_engine
 from portal.jobs.requests import request_fit
 from portal.measure.comparing import compare
-from portal.measure.models import Labels, Study
+from portal.measure.models import LabelDraft, Labels, Study
 from portal.review.anchors import same_as
 from portal.review.models import Alarm
 from portal.scenes.models import Reference, Scene
@@ -20,7 +20,10 @@ TABLE = "video,start_frame,end_frame\nsaturday,62,95\nsaturday,185,280\n"
 
 def upload(person, scene, **files):
     sent = [SimpleUploadedFile(name.replace("_", "."), content) for name, content in files.items()]
-    return person.submit(f"/scenes/{scene.pk}/labels", files=sent)
+    before, page = list(Labels.objects.values()), person.submit(f"/scenes/{scene.pk}/labels", files=sent)
+    assert list(Labels.objects.values()) == before  # they are only shown so far
+    apply = re.search(r'action="(/labels/\d+/apply)"', page)
+    return page + (person.submit(apply[1]) if apply else "")
 
 
 def test_figures_and_studies_equal_the_command_lines(scored, people, street, reference_file, tmp_path):
@@ -59,7 +62,8 @@ def test_labels_that_fit_nothing_are_named_and_wipe_nothing(scored, people, stre
         ({"labels_csv": b"a,b\n1,2\n"}, "labels.csv: no row names the columns"),
         ({"saturday_npy": (tmp_path / "short.npy").read_bytes()}, "it labels 7 frames"),
         ({"saturday_mat": b"x", "sunday_npy": b"y"}, "saturday.mat: this is not a MATLAB file"),
-        ({"notes_txt": b"x"}, "no label file"),
+        ({"notes_txt": b"x"}, "no labels that can be read"),
+        ({"notes_pdf": b"x"}, "no label file"),
     ):
         page = upload(people.editor, scored, **files)
         assert words in page and "/tmp" not in page, words
@@ -71,6 +75,17 @@ def test_labels_that_fit_nothing_are_named_and_wipe_nothing(scored, people, stre
     }
     people.editor.submit(f"/videos/{other.pk}/labels/remove")
     assert Labels.objects.count() == 1
+
+
+def test_times_are_placed_on_a_video_that_was_never_scored(scene, people, street):
+    add(scene, street.test, "test")
+    table = SimpleUploadedFile("a.csv", b"Video;Start;End\nSATURDAY.MP4;0:00:05;0:00:07,5\n")
+    assert "frames are being counted" in people.editor.submit(f"/scenes/{scene.pk}/labels", files=[table])
+    run_jobs()
+    url = f"/labels/{LabelDraft.objects.get().pk}"
+    assert "0:05.0–0:07.5 (frames 60–90)" in people.editor.page(url)
+    people.editor.submit(f"{url}/discard")
+    assert (LabelDraft.objects.count(), Labels.objects.count()) == (0, 0)
 
 
 def test_figures_from_verdicts_cover_only_what_was_reviewed(scored, people):

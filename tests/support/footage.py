@@ -13,7 +13,7 @@ from xvad_engine.features.chunk import PaperFeatures
 from xvad_engine.observer import Observer
 from xvad_engine.reference.training import Segment, Training
 from xvad_engine.video.encode import REPEATABLE
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 
 SMALL = 256
 RUNNING = round((RUNNER.enters + 1.5) * FPS)  # frames well inside each planted happening

@@ -38,14 +38,14 @@ class World:
 
     size = 416, 234
 
-    def frames(self, seed, seconds, *extras, spacing=3.2, fps=FPS, hurry=0):
+    def frames(self, seed, seconds, *extras, spacing=3.2, fps=FPS, hurry=0, times=None):
         """An extra is called with each picture and its time. `hurry` gives speeds a long tail."""
         walkers = list(Clip("", "", seed, seconds, spacing, variety=1).walkers()) if spacing else []
         paces = np.exp(hurry * np.random.default_rng(seed).normal(size=len(walkers)))
         walkers = [replace(w, speed=w.speed * pace) for w, pace in zip(walkers, paces, strict=True)]
         background = self.background()
-        for index in range(round(seconds * fps)):
-            image, time = background.copy(), index / fps
+        for time in times or [index / fps for index in range(round(seconds * fps))]:
+            image = background.copy()
             for walker in walkers:
                 if time > walker.enters and -60 < walker.x(time) < WIDTH + 60:
                     self.draw(image, walker, time)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -37,7 +39,9 @@ def new_page():
     problems = []
 
     def note(message):
-        if message.type == "error" and "status of 400" not in message.text:  # a refused upload
+        if message.type == "error" and not re.search(
+            "status of (400|413)|ERR_FAILED", message.text
+        ):  # uploads
             problems.append(message.text)
 
     def open_page(server=None, email=None, **options):

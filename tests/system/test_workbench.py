@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from tests.support.browser import check_page, press
 from tests.support.footage import encode, numbered
 from tests.support.server import wait_until
+from tests.support.variants import save
 
 # Reads two numbers off the canvas: the stripes of the video, and those of the heat-map's bottom rows.
 READ_PICTURE = """() => {
@@ -72,13 +73,21 @@ def numbered_overlay(route):
     route.fulfill(json=data | {"levels": base64.b64encode(levels.tobytes()).decode()})
 
 
-@pytest.mark.parametrize("name", ["plain.mp4", "uneven.mkv"])
-def test_the_overlay_is_on_the_right_frame(team, street, tmp_path, name):
-    stamps = None if name == "plain.mp4" else [30 + n + n // 7 + 8 * (n > 100) for n in range(400)]
-    scene, _ = team.scored(
-        street.train[:2], [encode(tmp_path / name, numbered(400, 256, 144), rate=30, stamps=stamps)]
-    )
-    (video,) = team.api.get(f"/scenes/{scene.rpartition('/')[2]}/videos", purpose="test")["items"]
+def test_the_overlay_is_on_the_right_frame(team, street, tmp_path):
+    images, uneven = numbered(400, 256, 144), [n + n // 7 + 8 * (n > 100) for n in range(400)]
+    sideways, steady = [np.rot90(image, -1) for image in images], np.arange(400) / 30
+    files = [
+        encode(tmp_path / "uneven.mp4", images, rate=30, stamps=uneven),
+        encode(tmp_path / "late.mp4", images, rate=30, stamps=[*range(90, 490)]),
+        encode(tmp_path / "late and uneven.mkv", images, rate=30, stamps=[30 + n for n in uneven]),
+        save(
+            tmp_path / "turned.mp4", sideways, rate=30, after=lambda stream: stream.set_display_rotation(90)
+        ),
+        save(tmp_path / "hevc.mp4", images, rate=30, codec="libx265"),
+        save(tmp_path / "edited.mp4", images[:9] + images, [*steady[:9] - 0.3, *steady], rate=30),
+    ]
+    scene, _ = team.scored(street.train[:2], files)
+    videos = team.api.get(f"/scenes/{scene.rpartition('/')[2]}/videos", purpose="test")["items"]
     page, readout = team.ann, team.ann.locator("#readout")
     page.route("**/overlays/*", numbered_overlay)
 
@@ -87,13 +96,19 @@ def test_the_overlay_is_on_the_right_frame(team, street, tmp_path, name):
         page.wait_for_function(f"() => ({READ_PICTURE})().overlay")  # its chunk has come
         assert page.evaluate(READ_PICTURE) == dict.fromkeys(("video", "overlay", "readout"), frame)
 
-    page.goto(video["url"] + "?frame=254")
-    page.get_by_label("Top cells").uncheck()
-    page.locator("#picture").focus()
-    shows(254)
-    for key, frame in zip((".", "ArrowRight", ".", ",", "ArrowLeft"), (255, 256, 257, 256, 255), strict=True):
-        press(page, key)
-        shows(frame)
+    assert len(videos) == len(files)
+    for video in videos:  # the last is the uneven one, which the browser plays as it is
+        page.goto(video["url"] + "?frame=254")
+        page.get_by_label("Top cells").uncheck()
+        page.locator("#picture").focus()
+        shows(254)
+        for key, frame in zip((".", "ArrowRight", ","), (255, 256, 255), strict=True):
+            press(page, key)
+            shows(frame)
+        if video is not videos[-1]:
+            page.get_by_role("button", name="Play").click()
+            seen = page.evaluate(WATCH_PICTURE, 8)
+            assert all(each["video"] == each["overlay"] == each["readout"] for each in seen), (video, seen)
     press(page, *"," * 30)  # quicker than it can seek
     shows(225)
 
@@ -311,6 +326,9 @@ def test_measuring_and_sharing(team, street, portal, tmp_path):
     (tmp_path / "labels.csv").write_text("video,start_frame,end_frame\nsaturday,62,95\n")
     ann.get_by_label("Label files").set_input_files(tmp_path / "labels.csv")
     ann.get_by_role("button", name="Upload labels").click()
+    expect(ann.locator("#understood")).to_contain_text("0:05.2–0:07.9 (frames 62–95)")
+    check_page(ann)
+    ann.get_by_role("button", name="Use the labels of 1 video").click()
     expect(ann.locator("#overall")).to_contain_text("Happenings caught1 of 1")
     ann.get_by_role("button", name="Run the studies").click()
     expect(ann.locator("#studies")).to_contain_text("Raw distances")

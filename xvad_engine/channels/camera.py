@@ -7,7 +7,7 @@ import numpy as np
 
 from xvad_engine.channels.views import Match, Matcher, Views, changes_colour, colourfulness, gradients
 from xvad_engine.features.chunk import Sample
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 SETTLE_SECONDS = 1.0  # of the usual view, after which trouble is over
 BRIEF_SECONDS = 1.5

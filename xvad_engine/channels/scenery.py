@@ -14,14 +14,13 @@ class Scenery:
         self._views = views
         self.camera = CameraWatch(views)
         self._dwell: stillness.Dwell | None = None
-        self._glanced_at = 0.0
+        self._glanced_at, self._broken = 0.0, False
         self.dwell = np.zeros(views.images.shape[1:3], np.float32)
 
     def step(self, sample: Sample) -> Trouble | None:
         """Gives trouble with the camera once it is over."""
         over, sight = self.camera.step(sample), self.camera.sight
-        if sample.opens_run:
-            self._dwell = None
+        self._broken |= sample.opens_run
         if sample.glance is None or sight is None or self.camera.trouble:
             return None
         glance, known = sample.glance, self._views.recognisable
@@ -31,7 +30,10 @@ class Scenery:
         relit = over is not None and over.cause in ("infrared", "colour", "light")
         if self._dwell is None or relit:
             self._dwell = stillness.Dwell(glance, None if relit else self._views.images[sight.match.view])
+        elif self._broken:
+            self._dwell = self._dwell.after_gap(glance)
         else:
             self._dwell.step(glance, sample.interval if over else sample.moment.time - self._glanced_at)
         self._glanced_at, self.dwell = sample.moment.time, self._dwell.seconds
+        self._broken = False
         return over

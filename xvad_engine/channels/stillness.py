@@ -47,6 +47,12 @@ class Dwell:
             things = _blobs_with(differs & ~_captions(differs), differs * np.where(shade, -1, 2))
             self._ground[things] = view[things]
 
+    def after_gap(self, glance: np.ndarray) -> "Dwell":
+        """The light may be new. A thing that is still there is the same stay, and isn't reported afresh."""
+        resumed, now = Dwell(glance, self._ground), glance.astype(np.float32)
+        resumed.seconds = self.seconds * _differs(now, resumed._ground, LEVEL)
+        return resumed
+
     def step(self, glance: np.ndarray, elapsed: float) -> None:
         now = glance.astype(np.float32)
         light = _light(self._ground, now)

@@ -9,7 +9,7 @@ import numpy as np
 
 from xvad_engine.demo.drawing import HEIGHT, WIDTH, Figure, draw_figure, street
 from xvad_engine.video.encode import write_h264
-from xvad_engine.video.footage import Frame, Moment
+from xvad_engine.video.frames import Frame, Moment
 
 FPS = 12
 LANES = ((330, -1, 74), (500, 1, 106))  # ground, heading, usual speed

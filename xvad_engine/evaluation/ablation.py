@@ -29,7 +29,7 @@ def ablate(
     """The paper's method on this footage, and then with one thing changed at a time. Pixels are read once."""
     observer = observer or Observer()
     videos = name_stems(find_footage(test, fps, observer))
-    known = label_videos(Path(labels), list(videos), observer)
+    known = label_videos(Path(labels), {stem: video.path for stem, video in videos.items()}, observer)
     if not known.by_video:
         raise InputError(labels, "none of these labels names a test video", "Check that the names agree")
     with TemporaryDirectory(prefix="xvad-") as scratch:

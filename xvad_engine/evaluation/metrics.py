@@ -9,23 +9,29 @@ from natsort import natsorted
 
 from xvad_engine.errors import InputError
 from xvad_engine.evaluation.figures import Judged, figures, flags_of, spans_of
-from xvad_engine.evaluation.labels import label_videos
-from xvad_engine.evaluation.tables import read_table
+from xvad_engine.evaluation.labels import Labels, label_videos
+from xvad_engine.evaluation.tables import text_of, text_tables
 from xvad_engine.evaluation.truth import Truth, agreed
 from xvad_engine.observer import Observer
 from xvad_engine.results.folder import ResultFolder, VideoFacts
 
+PathLike = str | os.PathLike[str]
+COLUMNS = "frame", "time", "score", "alarm"
 
-def evaluate(
-    folder: str | os.PathLike[str], labels: str | os.PathLike[str], *, observer: Observer | None = None
-) -> dict[str, Any]:
-    """Compare the scores in `folder` with the labels in a file or folder."""
-    folder, labels, observer = Path(folder), Path(labels), observer or Observer()
+
+def evaluate(folder: PathLike, labels: PathLike, *, observer: Observer | None = None) -> dict[str, Any]:
+    """Compare the scores in `folder` with the labels in a file, a folder or a zip."""
+    videos, known = line_up(Path(folder), Path(labels), observer or Observer())
+    return figures(videos) | {"unlabelled_videos": known.unlabelled, "unmatched_labels": known.unmatched}
+
+
+def line_up(folder: Path, labels: Path, observer: Observer) -> tuple[dict[str, Judged], Labels]:
     files = {p.stem: p for p in natsorted(folder.glob("*.csv")) if p.resolve() != labels.resolve()}
     files = {stem: path for stem, path in files.items() if not stem.startswith("._")}
     if not files:
         raise InputError(folder, "there are no scores here", "Name the folder that `xvad score` wrote")
-    scored, known, videos = ResultFolder(folder), label_videos(labels, list(files), observer), {}
+    scored, videos = ResultFolder(folder), {}
+    known = label_videos(labels, {s: scored.videos.get(s, VideoFacts()).source for s in files}, observer)
     for stem, path in files.items():
         if stem in known.by_video:
             try:
@@ -35,13 +41,20 @@ def evaluate(
     if not videos:
         cause = f"none of these labels fits a video scored in {folder}"
         raise InputError(labels, cause, "Check that the names and lengths agree")
-    return figures(videos) | {"unlabelled_videos": known.unlabelled, "unmatched_labels": known.unmatched}
+    return videos, known
+
+
+def _places(header: list[str]) -> list[int] | None:
+    names = [name.casefold() for name in header]
+    return [names.index(column) for column in COLUMNS] if set(COLUMNS) <= set(names) else None
 
 
 def _judge(path: Path, truths: list[Truth], folder: ResultFolder) -> Judged:
     try:
-        table = read_table(path, ("frame", "time", "score", "alarm"))
-        rows = np.array([[0] * 4, *([float(cell) for cell in cells] for _, cells in table)])
+        (table,) = text_tables(path.name, text_of(path.name, path.read_bytes()), _places)
+        rows = np.array(
+            [[0] * 4, *([float(cells[place]) for place in table.columns] for _, cells in table.rows)]
+        )
         frames, times, scores, alarming = rows.T
         if len(rows) < 2 or not np.array_equal(frames, np.arange(len(rows))) or not np.isfinite(rows).all():
             raise ValueError("rows are missing")
@@ -49,7 +62,7 @@ def _judge(path: Path, truths: list[Truth], folder: ResultFolder) -> Judged:
         raise InputError(path, "this is not a whole file of scores", "Score the video again") from None
 
     facts = folder.videos.get(path.stem, VideoFacts())
-    anomalous = agreed(truths, path.stem, len(rows), facts.black_lead)
+    anomalous = agreed(truths, path.stem, times, facts.black_lead)
     counted = (frames > facts.black_lead) & ~flags_of(facts.fitted_on, len(rows))
     alarms = [(alarm.start_frame, alarm.end_frame) for alarm in folder.alarms if alarm.video == path.stem]
     # Scores from elsewhere come with no events.

@@ -41,8 +41,8 @@ TOPS, SMOOTHING_SECONDS, RATES = (1, 2, 8), (0.2, 0.5, 1.0), (5, 10, 15, 25, 30)
 class Labelled:
     footage: Training
     truth: Callable[
-        [int, bool], np.ndarray
-    ]  # each frame's flag, given their number and whether a black one leads
+        [np.ndarray, bool], np.ndarray
+    ]  # frames' flags, given their times and if a black one leads
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def run_studies(
 
     base, threshold = score()
     leads = [not video.analysed[1] for video in base]
-    truths = [test.truth(len(v.timeline), lead) for test, v, lead in zip(tests, base, leads, strict=True)]
+    truths = [test.truth(v.timeline["time"], lead) for test, v, lead in zip(tests, base, leads, strict=True)]
     fitted = {item.segment.sha256 for item in training}
     findings: list[Finding] = []
 

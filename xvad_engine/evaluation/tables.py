@@ -1,35 +1,95 @@
-"""CSV tables, as spreadsheets save them."""
+"""Tables, as spreadsheets save them: rows of text under a header that may stand below a title."""
 
 import csv
 import io
-import re
-from collections.abc import Iterator
-from pathlib import Path
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import time, timedelta
+from typing import Generic, TypeVar
+
+from charset_normalizer import from_bytes
 
 from xvad_engine.errors import InputError
+from xvad_engine.limits import TABLE_SIZE
+
+T = TypeVar("T")
+Rows = Iterator[tuple[str, list[str]]]  # where each is, such as "line 3", and its cells
+
+WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
+HEADER_WITHIN = 200  # rows
 
 
-def read_text(path: Path) -> str:
+@dataclass(frozen=True)
+class Table(Generic[T]):
+    columns: T
+    width: int
+    rows: Rows
+
+
+def text_of(name: str, data: bytes) -> str:
+    found = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, language_threshold=1
+    ).best()
+    if found is None:
+        raise InputError(name, "this is not text in a known encoding", "Save it as “CSV UTF-8”")
+    return str(found)
+
+
+def text_tables(name: str, text: str, understand: Callable[[list[str]], T | None]) -> list[Table[T]]:
+    """One or none. `understand` tells the header from other rows."""
+    for delimiter in ",;\t|":
+        if table := _below_header(_lines(name, text, delimiter), understand):
+            return [table]
+    return []
+
+
+def workbook_tables(name: str, data: bytes, understand: Callable[[list[str]], T | None]) -> list[Table[T]]:
+    """One for each sheet that has the header."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
     try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(path, "this is not UTF-8 text", "Save it as “CSV UTF-8”") from None
+        if zipfile.is_zipfile(file := io.BytesIO(data)):
+            TABLE_SIZE.check(name, sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {s: book.get_sheet_by_name(s).to_python(skip_empty_area=False) for s in book.sheet_names}
+    except (CalamineError, zipfile.BadZipFile):
+        cause = "this is not a workbook, or it is damaged or locked"
+        raise InputError(name, cause, "Save it again, with no password") from None
+    tables = []
+    for title, rows in sheets.items():
+        texts = [(f"row {n} of “{title}”", [*map(_text, row)]) for n, row in enumerate(rows, 1)]
+        tables.append(_below_header(iter(texts), understand))
+    return [table for table in tables if table]
 
 
-def read_table(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and its cells in these columns. The header may stand below a title."""
-    text = read_text(path)
+def _lines(name: str, text: str, delimiter: str) -> Rows:
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        for delimiter in ",;\t|":
-            rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            for row in rows:
-                header = [re.sub(r"[\s_-]+", "_", cell.strip().casefold()) for cell in row]
-                if all(header.count(column) == 1 for column in columns):
-                    places = [header.index(column) for column in columns]
-                    for cells in rows:
-                        if any(cell.strip() for cell in cells) and cells != row:
-                            yield rows.line_num, [cells[i].strip() if i < len(cells) else "" for i in places]
-                    return
+        for row in rows:
+            yield f"line {rows.line_num}", [cell.strip() for cell in row]
     except csv.Error as error:
-        raise InputError(path, f"this is not a CSV table ({error})", "Save it as “CSV UTF-8”") from None
-    raise InputError(path, f"no row names the columns {', '.join(columns)}, once each", "Add that header")
+        raise InputError(name, f"this is not a CSV table ({error})", "Save it as “CSV UTF-8”") from None
+
+
+def _below_header(rows: Rows, understand: Callable[[list[str]], T | None]) -> Table[T] | None:
+    for _, (_, header) in zip(range(HEADER_WITHIN), rows, strict=False):
+        if (columns := understand(header)) is not None:
+            break
+    else:
+        return None
+    padding = [""] * len(header)
+    body = ((at, cells + padding[len(cells) :]) for at, cells in rows if any(cells) and cells != header)
+    return Table(columns, len(header), body)
+
+
+def _text(cell: object) -> str:
+    """In a form that can be read in only one way."""
+    if isinstance(cell, timedelta) and cell >= timedelta():
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{int(minutes // 60)}:{int(minutes % 60):02}:{seconds:09.6f}"
+    if isinstance(cell, time):
+        return cell.isoformat()
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else f"{cell:.6f}"
+    return str(cell).strip()

@@ -11,7 +11,7 @@ from xvad_engine.maps import heat_levels
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.reference.training import HARMLESS_TROUBLES, Segment
 from xvad_engine.trail import Trail
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 MEANINGS = {
     "h1": "Median speed",

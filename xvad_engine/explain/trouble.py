@@ -5,7 +5,7 @@ from xvad_engine.explain.build import nearest_at
 from xvad_engine.explain.full import rarity
 from xvad_engine.explain.records import Alarm, Explanation, Part, alarm_of
 from xvad_engine.reference.model import FullModel
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 THRESHOLDS = 2  # its score
 SENTENCES = {

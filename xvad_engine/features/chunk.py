@@ -7,7 +7,7 @@ from typing import IO, ClassVar, Self, TypeVar
 import numpy as np
 
 from xvad_engine.archive import read_archive, write_archive
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 T = TypeVar("T")
 

@@ -6,15 +6,19 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from xvad_engine import apart
 from xvad_engine.features.chunk import CHUNK_FRAMES, Features
 from xvad_engine.features.full import FullDescriber
 from xvad_engine.features.pairing import Pair, Pairing
 from xvad_engine.features.paper import PaperDescriber
+from xvad_engine.features.sampling import Sampler, Shot, sample
 from xvad_engine.features.settings import Settings
 from xvad_engine.flow.interface import FlowEstimator
 from xvad_engine.flow.opening import open_estimator
+from xvad_engine.observer import Observer
 from xvad_engine.parallel import ahead, batched, ordered_map
-from xvad_engine.video.footage import MOMENT_DTYPE, Frame, Moment
+from xvad_engine.video.footage import Footage
+from xvad_engine.video.frames import MOMENT_DTYPE, Frame, Moment
 
 Step = tuple[Moment, Any]  # a frame, and what is known so far of the pair that ends at it, if one does
 
@@ -49,26 +53,36 @@ class Extractor:
     def __init__(self, name: str, settings: Settings, estimator: FlowEstimator | None = None) -> None:
         self._estimator = estimator or open_estimator(settings.chosen_flow, settings.analysed)
         self._describer = _describer(settings, self._estimator)
-        self._pairing = Pairing(name, settings, self._describer.prepare)
+        self._settings, self._sampler = settings, Sampler(name, settings)
+        self._pairing = Pairing(self._describer.prepare)
 
     @property
     def black_lead(self) -> bool:
         return self._pairing.black_lead
 
     def push(self, frame: Frame) -> Features:
-        return self._collect([self._follow(step) for step in self._measure([self._pair(frame)])])
+        return self._collect(
+            [self._follow(step) for step in self._measure([self._pair(self._sampler.push(frame))])]
+        )
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Features]:
-        """What `push` gives, in chunks. Decoding overlaps measuring."""
-        batches = batched(map(self._pair, frames), self._estimator.batch)
+        """What `push` gives, in chunks."""
+        return self._run(map(self._sampler.push, frames))
+
+    def read(self, footage: Footage, observer: Observer, last_frame: int | None = None) -> Iterator[Features]:
+        """`run`, with the frames decoded and sampled in a helper process."""
+        return self._run(apart.stream(footage.name, sample, observer, footage, self._settings, last_frame))
+
+    def _run(self, shots: Iterable[Shot]) -> Iterator[Features]:
+        batches = batched(map(self._pair, shots), self._estimator.batch)
         if self._estimator.threads > 1:
             measured = ordered_map(self._measure, batches, self._estimator.threads)
         else:  # in the caller's thread, because PyTorch keeps its convolution plans by thread
             measured = map(self._measure, ahead(batches))
         return map(self._collect, batched(map(self._follow, chain.from_iterable(measured)), CHUNK_FRAMES))
 
-    def _pair(self, frame: Frame) -> Step:
-        return frame.moment, self._pairing.push(frame)
+    def _pair(self, shot: Shot) -> Step:
+        return shot.moment, self._pairing.push(shot)
 
     def _measure(self, batch: Sequence[Step]) -> list[Step]:
         pairs = [pair for _, pair in batch if pair]

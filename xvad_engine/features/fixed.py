@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
+from xvad_engine import apart
 from xvad_engine.errors import InputError
-from xvad_engine.features.pairing import stretch
-from xvad_engine.observer import Observer
+from xvad_engine.features.sampling import stretch
+from xvad_engine.observer import Listener, Observer
 from xvad_engine.video.footage import Footage
 
 SECONDS, EVERY = 8.0, 0.5  # pictures half that time apart are compared
@@ -23,9 +24,13 @@ def require_fixed(footage: Footage) -> None:
 
 
 def is_fixed(footage: Footage) -> bool:
+    return apart.ask(footage.name, _is_fixed, Listener(), footage)  # reading it whole will say the same
+
+
+def _is_fixed(observer: Observer, footage: Footage) -> bool:
     """A crowd, a cut or a knock also leaves little where it was, but doesn't keep moving as one."""
     pictures, steps, due = list[np.ndarray](), list[tuple[np.ndarray, np.ndarray]](), 0.0
-    for frame in footage.frames(Observer()):
+    for frame in footage.reader().frames(observer):
         if frame.moment.time > SECONDS:
             break
         wants_step = len(steps) < len(pictures) and frame.moment.time >= due - EVERY + STEP

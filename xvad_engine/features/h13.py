@@ -9,7 +9,7 @@ import numpy as np
 
 from xvad_engine.features import kernels
 from xvad_engine.features.settings import ACTIVITY_FLOOR, CELLS, DESCRIPTORS
-from xvad_engine.video.footage import MAX_FPS
+from xvad_engine.limits import MAX_FPS
 
 SIGMA_PER_DIAGONAL = 0.002  # §4.1
 TEMPORAL_GAP = 0.2  # §4.2.3, seconds

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from xvad_engine.errors import InputError
+from xvad_engine.limits import MIN_SIDE
 from xvad_engine.options import DIS, FLOW_REVISIONS, MAX_WIDTH, Flow
-from xvad_engine.video.footage import MIN_SIDE
 from xvad_engine.weights import DINO_SHA256
 
 GRID = 8  # §3

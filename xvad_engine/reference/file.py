@@ -9,12 +9,13 @@ import numpy as np
 from xvad_engine.archive import UNREADABLE, NewerFormatError, read_archive, write_archive
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import FULL_REVISION, Settings
+from xvad_engine.limits import MIN_SIDE
 from xvad_engine.options import FLOW_REVISIONS, METHODS
 from xvad_engine.reference import full_file, paper_file
 from xvad_engine.reference.model import FullModel, Model, PaperModel
 from xvad_engine.reference.oddities import Oddity
 from xvad_engine.reference.training import Segment
-from xvad_engine.video.footage import MIN_SIDE, MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 from xvad_engine.zones import Zone, check_zones
 
 

@@ -20,7 +20,7 @@ from xvad_engine.reference.model import ALARM_THRESHOLD, Memory, PaperModel, sta
 from xvad_engine.reference.neighbours import NEIGHBOURS
 from xvad_engine.reference.oddities import HELD_OUT, find_oddities
 from xvad_engine.reference.training import Training, list_names
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 
 MIN_ENTRIES = 10  # §4.3.1
 SCALE_FLOOR_PERCENTILE, SCALE_FALLBACK = 10, 1e-6  # ε, §4.3.1

@@ -24,7 +24,7 @@ from xvad_engine.reference.model import FullModel
 from xvad_engine.reference.oddities import HELD_OUT, find_oddities
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, Tail, find_peaks
 from xvad_engine.reference.training import Training, list_names
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 from xvad_engine.zones import Zone, ignored_cells
 
 MIN_SECONDS = 4.0

@@ -12,7 +12,7 @@ from xvad_engine.features.settings import CELLS, Settings
 from xvad_engine.reference.oddities import Oddity
 from xvad_engine.reference.sensitivity import Tail
 from xvad_engine.reference.training import Segment
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 from xvad_engine.zones import Zone, ignored_cells
 
 ALARM_THRESHOLD = 0.85  # θ, §4.3.3

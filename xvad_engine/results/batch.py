@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from xvad_engine.api import Reference, Result
-from xvad_engine.errors import InputError
+from xvad_engine.errors import InputError, printable
 from xvad_engine.fits import scan_footage
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import failed, label_image
@@ -14,7 +14,10 @@ from xvad_engine.reference.model import Model
 from xvad_engine.results.folder import ResultFolder, VideoFacts
 from xvad_engine.results.report import Report
 from xvad_engine.video.find import name_stems
-from xvad_engine.video.footage import Footage, Frame
+from xvad_engine.video.footage import Footage
+from xvad_engine.video.frames import Frame
+
+SOURCE_PARTS = 4
 
 
 class Batch:
@@ -22,6 +25,7 @@ class Batch:
         path.mkdir(parents=True, exist_ok=True)
         self._observer, self._folder = observer, ResultFolder(path)
         self._report = Report(self._folder)
+        self._digests: dict[str, str] = {}
         self.scored: list[tuple[str, Footage, Model, Result]] = []
 
     def score(self, reference: Reference, videos: Iterable[Footage]) -> Iterator[tuple[str, Result]]:
@@ -81,6 +85,10 @@ class Batch:
             self._observer.note(
                 f"{footage.name}: the reference was fitted on this footage, so it looks normal."
             )
+        if (twin := self._digests.setdefault(digest, stem)) != stem:
+            self._observer.note(f"{stem}: the same footage as {twin}, so its alarms are listed twice.")
+        if stem != footage.stem:
+            self._observer.note(f"{footage.path}: another video has its name, so it is called {stem} here.")
         self._add(stem, footage, reference.model, result, spans)
         return result
 
@@ -92,7 +100,8 @@ class Batch:
         result: Result,
         spans: tuple[tuple[int, int | None], ...],
     ) -> None:
-        self._folder.add(stem, result.trace, result.events, VideoFacts(result.black_lead, spans))
+        source = printable("/".join(Path(footage.path).parts[1:][-SOURCE_PARTS:]))
+        self._folder.add(stem, result.trace, result.events, VideoFacts(result.black_lead, spans, source))
         self._report.discard(stem)
         self.scored.append((stem, footage, model, result))
 

@@ -20,6 +20,7 @@ class VideoFacts:
 
     black_lead: bool = False
     fitted_on: tuple[tuple[int, int | None], ...] = ()  # spans of frames that the reference learnt from
+    source: str = ""  # its folder and name, which tell apart videos of one stem
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from xvad_engine.reference.training import Segment
 from xvad_engine.results.folder import ResultFolder
 from xvad_engine.video.encode import jpeg
 from xvad_engine.video.find import one_video
-from xvad_engine.video.footage import Footage, Frame, Moment
+from xvad_engine.video.footage import Footage
+from xvad_engine.video.frames import Frame, Moment
 
 
 class Report:
@@ -100,7 +101,7 @@ class Report:
         """The footage, if it is still where the fit found it and unchanged."""
         if segment not in self._training:
             self._training[segment] = None
-            if segment.path and (Path(segment.path).is_file() or Path(segment.path).is_dir()):
+            if segment.path:
                 try:
                     footage = one_video(segment.path, segment.fps)
                     self._training[segment] = footage if footage.digest() == segment.sha256 else None

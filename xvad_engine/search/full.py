@@ -17,7 +17,7 @@ from xvad_engine.maps import MapMaker
 from xvad_engine.reference.model import FullModel
 from xvad_engine.search.base import Search
 from xvad_engine.trace import Trace
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 DECIMALS = 5  # single precision holds no more
 

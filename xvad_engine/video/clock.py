@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from xvad_engine.video.footage import NO_STAMP, Moment
+from xvad_engine.video.frames import NO_STAMP, Moment
 
 
 class Clock:

@@ -1,7 +1,7 @@
 """Opening a video file with FFmpeg, and nothing but that file."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,22 +13,31 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from xvad_engine.errors import InputError
+from xvad_engine.limits import MIN_FPS, PIXELS
 
 # Playlists and concat scripts are absent on purpose: FFmpeg would follow them to other files.
-FORMATS = "mov,matroska,avi,asf,mpegts,mpeg,dhav,h264,hevc,m4v,mjpeg,flv,ogg,ivf,mxf,dv,gif,yuv4mpegpipe"
+FORMATS = (
+    "mov,matroska,avi,asf,mpegts,mpeg,dhav,h264,hevc,m4v,mjpeg,mpjpeg,flv,ogg,ivf,mxf,dv,gif,yuv4mpegpipe"
+)
+BARE = "h264", "hevc", "mjpeg", "mpjpeg"  # streams with no timestamps
+STATE_THEIR_LENGTH = "mov", "matroska", "avi", "asf", "flv", "mxf"  # for the others, FFmpeg estimates it
 BROWSER_TYPES = {
     ("mov", "h264"): "video/mp4",
     ("matroska", "vp8"): "video/webm",
     ("matroska", "vp9"): "video/webm",
 }
+FASTEST_CAMERA = 240  # above this, a stream states the tick of its clock
+PICTURE_CODECS = "mjpeg", "png", "bmp"
 
 
 @dataclass
 class Decoder:
     container: InputContainer
     stream: VideoStream
-    position: int = 0  # bytes into the file
+    reached: Callable[[int], None]  # is told how many bytes into the file it is
     faults: int = 0  # packets that could not be read
+    early: int = 0  # packets before the first keyframe
+    hidden: bool = False  # an edit list hides some that were read
 
     @property
     def format(self) -> str:
@@ -39,27 +48,49 @@ class Decoder:
         return self.stream.time_base or Fraction(1, av.time_base)
 
     @property
+    def rate(self) -> Fraction | None:
+        """Where a bare stream states none, FFmpeg would call it 25."""
+        if self.format in ("mjpeg", "mpjpeg"):
+            return None
+        if self.format in ("h264", "hevc"):
+            # Not `guessed_rate`, which gives the rate of fields where that is near 25.
+            stated = self.stream.codec_context.framerate
+            return stated if stated and MIN_FPS <= stated <= FASTEST_CAMERA else None
+        return self.stream.guessed_rate
+
+    @property
     def duration(self) -> float | None:
-        if self.stream.duration:
+        if self.format == "avi" and self.stream.frames:  # FFmpeg scales the other down to what is left
+            return float(self.stream.frames * self.tick)
+        if self.stream.duration and self.format != "asf":
             return float(self.stream.duration * self.tick)
-        # Matroska states where the recording ends, not how long it is.
-        start = (self.container.start_time or 0) if self.format == "matroska" else 0
+        # These state where the recording ends, not how long it is.
+        start = (self.container.start_time or 0) if self.format in ("matroska", "asf", "flv") else 0
         return (self.container.duration - start) / av.time_base if self.container.duration else None
 
+    @property
+    def promised(self) -> float:
+        """Seconds, by a header that should know; or else 0."""
+        return (self.format in STATE_THEIR_LENGTH and self.duration) or 0
+
     def browser_type(self, first: av.VideoFrame) -> str:
-        plain = first.format.name in ("yuv420p", "yuvj420p") and first.pts == 0
+        plain = first.format.name in ("yuv420p", "yuvj420p") and first.pts == 0 and not first.interlaced_frame
         # A browser refuses the whole file if it can't decode the sound, and recorders favour G.711.
         sound = all(
             s.codec_context and s.name in ("aac", "opus", "vorbis") for s in self.container.streams.audio
         )
-        return BROWSER_TYPES.get((self.format, self.stream.name or ""), "") if plain and sound else ""
+        whole = not (self.early or self.hidden or self.faults) and len(self.container.streams.video) == 1
+        return (
+            BROWSER_TYPES.get((self.format, self.stream.name or ""), "") if plain and sound and whole else ""
+        )
 
     def decode(self) -> Iterator[av.VideoFrame]:
         """Every frame that can be decoded from the present position, in presentation order."""
         # AVI stores no presentation times, so B-frames come out in the right order with each other's stamps.
-        stamps: list[int] | None = [] if self.format == "avi" else None
+        stamps: list[int] = []
         for packet in self._packets():
-            if stamps is not None and packet is not None and packet.dts is not None:
+            if self.format == "avi" and packet is not None and packet.dts is not None:
+                packet.pts = packet.dts
                 heapq.heappush(stamps, packet.dts)
             try:
                 frames = self.stream.decode(packet)
@@ -67,40 +98,62 @@ class Decoder:
                 self.faults += 1
                 continue
             for frame in frames:
+                while frame.key_frame and stamps and stamps[0] < (frame.pts or 0):  # those gave no frame
+                    heapq.heappop(stamps)
                 if stamps:
                     frame.pts = heapq.heappop(stamps)
+                self.faults += frame.is_corrupt
                 yield frame
 
     def _packets(self) -> Iterator[av.Packet | None]:
+        keyed = False
         try:
             for packet in self.container.demux(self.stream):
-                if packet.size:
-                    self.position = packet.pos or self.position
-                    self.faults += packet.is_corrupt
+                if not packet.size:
+                    continue
+                self.reached(packet.pos or 0)
+                self.hidden |= packet.is_discard
+                keyed |= packet.is_keyframe
+                self.early += not keyed
+                # MPEG-TS calls a packet corrupt wherever two files were joined.
+                self.faults += packet.is_corrupt and self.format != "mpegts"
+                # With no keyframe to build on, most decoders give a grey smear. H.264's waits by itself.
+                if keyed or self.stream.name == "h264":
                     yield packet
         except av.FFmpegError:
             self.faults += 1
         yield None  # drains the decoder
 
 
+def recordings(container: InputContainer) -> list[VideoStream]:
+    """Its video streams, less cover art, which is not always marked as such."""
+    streams = [
+        s for s in container.streams.video if s.codec_context and not s.disposition & Disposition.attached_pic
+    ]
+    return [s for s in streams if s.frames > 1 or (s.frames == 0 and s.name not in PICTURE_CODECS)] or streams
+
+
 @contextmanager
-def open_decoder(name: str, file: IO[bytes]) -> Iterator[Decoder]:
+def open_decoder(name: str, file: IO[bytes], reached: Callable[[int], None]) -> Iterator[Decoder]:
     options = {"protocol_whitelist": "none", "format_whitelist": FORMATS}
     try:
         container = av.open(file, "r", container_options=options, metadata_errors="replace")
     except (av.FFmpegError, OSError):
-        raise InputError(
-            name,
-            "this is not a video, or its recording was never finished",
-            "Check that it plays, or export it again as MP4",
-        ) from None
+        raise _unopened(name, file) from None
     with container:
-        streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
-        if not streams or streams[0].codec_context is None:
-            raise InputError(
-                name,
-                "the file holds no picture that can be decoded",
-                "Export the recording again as H.264 MP4",
-            )
-        streams[0].thread_type = "AUTO"
-        yield Decoder(container, streams[0])
+        if not (streams := recordings(container)):
+            cause = "the file holds no picture that can be decoded"
+            raise InputError(name, cause, "Export the recording again as H.264 MP4")
+        stream = streams[0]
+        PIXELS.check(name, stream.width * stream.height)
+        stream.thread_type = "AUTO"
+        yield Decoder(container, stream, reached)
+
+
+def _unopened(name: str, file: IO[bytes]) -> InputError:
+    file.seek(4)
+    if file.read(4) == b"ftyp":  # FFmpeg has the same error for this as for a letter
+        cause = "this MP4 has no index, so its recording was never finished, or the copy was cut short"
+        return InputError(name, cause, "Stop the recording, and export or copy it again")
+    cause = "this is not a video in a format that can be read, and playlists and scripts are not followed"
+    return InputError(name, cause, "Check that it plays, or export the recording itself as MP4")

@@ -9,7 +9,7 @@ import av
 import cv2
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from xvad_engine.video.footage import COPY_TICKS, Frame
+from xvad_engine.video.frames import COPY_TICKS, Frame
 
 MAX_WIDTH = 1280
 REPEATABLE = {"x264-params": "cpu-independent=1"}  # with AVX-512, x264 otherwise differs from run to run

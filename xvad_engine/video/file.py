@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,143 +12,146 @@ from pathlib import Path
 from typing import IO
 
 import av
-from av.video.reformatter import VideoReformatter
 
-from xvad_engine.errors import InputError, printable
+from xvad_engine.errors import InputError, NoRateError
+from xvad_engine.limits import DURATION, check_size, require_room
 from xvad_engine.observer import Observer
+from xvad_engine.trees import ZipTree, tree_of
 from xvad_engine.video.clock import Clock
-from xvad_engine.video.container import Decoder, open_decoder
-from xvad_engine.video.footage import (
-    NO_STAMP,
-    Frame,
-    Moment,
-    VideoInfo,
-    check_rate,
-    check_size,
-    too_short,
-)
+from xvad_engine.video.container import Decoder, open_decoder, recordings
+from xvad_engine.video.frames import NO_STAMP, Frame, Moment, VideoInfo, too_short
+from xvad_engine.video.upright import Upright
 
 SEEK_BEYOND = (
     250  # frames; x264's default distance between keyframes, so nearer ones are quicker to decode to
 )
+USUAL_RATE = Fraction(25)  # for the odd frame without a stamp, in a file that states no rate
 
 
 @dataclass(frozen=True)
 class VideoFile:
     name: str
-    open: Callable[[], IO[bytes]]
+    path: str
     fps: float | None = None  # replaces the file's own timing
-    path: str | None = None
 
-    @classmethod
-    def at(cls, path: Path, fps: float | None = None) -> "VideoFile":
-        return cls(printable(path.name), lambda: path.open("rb"), fps, str(path.absolute()))
-
-    def probe(self) -> VideoInfo:
-        with self._decoder() as (decoder, _):
+    def probe(self, observer: Observer) -> VideoInfo:
+        with self._open(observer) as file, self._decoder(file, observer) as decoder:
             first = [frame for _, frame in islice(self._timed(decoder), 2)]
             if len(first) < 2:
                 raise too_short(self.name)
-            width, height = _square_size(decoder, first[0])
-            if _quarter_turns(first[0]) % 2:
-                width, height = height, width
+            upright = Upright(self.name, decoder.stream)
+            width, height = upright.size(first[0])
             check_size(self.name, width, height)
             if self.fps:
                 return VideoInfo(width, height)
+            DURATION.check(self.name, decoder.promised)
             return VideoInfo(width, height, decoder.duration, decoder.browser_type(first[0]))
 
-    def digest(self) -> str:
-        with self._open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    def digest(self, observer: Observer) -> str:
+        digest = hashlib.sha256()
+        for block in self._blocks(observer):
+            digest.update(block)
+        return digest.hexdigest()
 
     def frames(self, observer: Observer) -> Iterator[Frame]:
-        with self._decoder() as (decoder, size):
-            reformatter = VideoReformatter()
-            last = Moment(-1, 0.0)
+        with self._open(observer) as file, self._decoder(file, observer) as decoder:
+            upright, last, shown = Upright(self.name, decoder.stream), Moment(-1, 0.0), 0.0
             for last, frame in self._timed(decoder):
-                observer.progress(min(1.0, decoder.position / size))
-                yield _upright(decoder, reformatter, last, frame)
+                shown = float((frame.duration or 0) * decoder.tick)
+                yield Frame(last, upright.image(frame))
             if last.frame < 1:
                 raise too_short(self.name)
-            cut_short = not self.fps and last.time < 0.9 * (decoder.duration or 0) - 1
-            if decoder.faults or cut_short:
-                observer.note(
-                    f"{self.name}: the file is damaged or cut short; {last.frame + 1} frames "
-                    f"({last.time:.1f} s) could be read. Export it again if it should be longer."
-                )
+            for remark in self._remarks(decoder, last, shown):
+                observer.note(f"{self.name}: {remark}")
 
     def moments(self, observer: Observer) -> Iterator[Moment]:
-        """Those of `frames`, without the cost of the pictures."""
-        with self._decoder() as (decoder, size):
-            for moment, _ in self._timed(decoder):
-                observer.progress(min(1.0, decoder.position / size))
-                yield moment
+        with self._open(observer) as file, self._decoder(file, observer) as decoder:
+            yield from (moment for moment, _ in self._timed(decoder))
 
-    def frames_at(self, moments: Iterable[Moment]) -> Iterator[Frame]:
+    def frames_at(self, observer: Observer, moments: Iterable[Moment]) -> Iterator[Frame]:
         wanted = sorted(set(moments), reverse=True)
-        reformatter = VideoReformatter()
-        with self._decoder() as (decoder, _):
-            frames, reached = decoder.decode(), 0
-            while wanted and wanted[-1].stamp != NO_STAMP:
-                moment = wanted[-1]
-                if moment.frame - reached > SEEK_BEYOND:
-                    with suppress(av.FFmpegError):
-                        decoder.container.seek(moment.stamp, stream=decoder.stream)
-                        frames = decoder.decode()
-                frame = next((f for f in frames if f.pts is None or f.pts >= moment.stamp), None)
-                if frame is None or frame.pts != moment.stamp:
-                    break
-                reached = moment.frame
-                yield _upright(decoder, reformatter, wanted.pop(), frame)
-        if not wanted:
-            return
-        # No usable stamps, or a container whose seeks overshoot: count from the start.
-        with self._decoder() as (decoder, _):
-            for index, frame in enumerate(decoder.decode()):
-                while wanted and index == wanted[-1].frame:
-                    yield _upright(decoder, reformatter, wanted.pop(), frame)
-                if not wanted:
-                    return
+        with self._open(observer) as file:
+            with self._decoder(file, observer) as decoder:
+                frames, reached, upright = decoder.decode(), 0, Upright(self.name, decoder.stream)
+                while wanted and wanted[-1].stamp != NO_STAMP:
+                    moment = wanted[-1]
+                    if moment.frame - reached > SEEK_BEYOND:
+                        with suppress(av.FFmpegError):
+                            decoder.container.seek(moment.stamp, stream=decoder.stream)
+                            frames = decoder.decode()
+                    frame = next((f for f in frames if f.pts is None or f.pts >= moment.stamp), None)
+                    if frame is None or frame.pts != moment.stamp:
+                        break
+                    reached = moment.frame
+                    yield Frame(wanted.pop(), upright.image(frame))
+            if not wanted:
+                return
+            # No usable stamps, or a container whose seeks overshoot: count from the start.
+            with self._decoder(file, observer) as decoder:
+                upright = Upright(self.name, decoder.stream)
+                for index, frame in enumerate(decoder.decode()):
+                    while wanted and index == wanted[-1].frame:
+                        yield Frame(wanted.pop(), upright.image(frame))
+                    if not wanted:
+                        return
 
     def _timed(self, decoder: Decoder) -> Iterator[tuple[Moment, av.VideoFrame]]:
-        check_rate(self.name, self.fps)
-        rate = Fraction(self.fps).limit_denominator(100_000) if self.fps else decoder.stream.guessed_rate
-        # FFmpeg calls bare JPEG streams 25 fps, whatever they were.
-        if not rate or (decoder.format == "mjpeg" and not self.fps):
-            raise InputError(self.name, "the file doesn't say its frame rate", "State the rate (fps)")
-        clock = Clock(decoder.tick, rate, trust_stamps=not self.fps)
-        for frame in decoder.decode():
-            yield clock.next(frame.pts), frame
+        rate = Fraction(self.fps).limit_denominator(100_000) if self.fps else decoder.rate
+        clock = Clock(decoder.tick, rate or USUAL_RATE, trust_stamps=not self.fps)
+        for index, frame in enumerate(decoder.decode()):
+            if (
+                index == 1 and not rate and (decoder.format in BARE or frame.pts is None)
+            ):  # a lone picture lacks more than a rate
+                raise NoRateError.of(self.name, "the file doesn't say its frame rate")
+            moment = clock.next(frame.pts)
+            DURATION.check(self.name, moment.time)
+            yield moment, frame
 
-    def _open(self) -> IO[bytes]:
-        try:
-            return self.open()
-        except OSError as error:
-            cause = f"the file can't be opened ({error.strerror})"
-            raise InputError(self.name, cause, "Check that it is there and readable") from None
+    def _remarks(self, decoder: Decoder, last: Moment, shown: float) -> Iterator[str]:
+        if (count := len(recordings(decoder.container))) > 1:
+            yield f"the file holds {count} recordings, and only the first is read. Export the others apart."
+        if decoder.early:
+            yield "it was cut between keyframes, so frames and time count from the first whole picture."
+        promised = 0 if self.fps or decoder.early else decoder.promised
+        # The sound may go on for a while after the picture.
+        slack = 1 + 0.1 * promised * bool(decoder.container.streams.audio and not decoder.stream.duration)
+        cut_short = promised - last.time - shown > slack
+        if cut_short or (decoder.faults and not decoder.early):
+            yield (
+                f"the file is damaged or cut short; {last.frame + 1} frames ({last.time:.1f} s"
+                f"{f' of {promised:.1f} s' * cut_short}) could be read. "
+                "Export it again if it should be longer."
+            )
+
+    def _blocks(self, observer: Observer) -> Iterator[bytes]:
+        path, done = Path(self.path), 0
+        with tree_of(path) as tree:
+            for block in tree.blocks(path, self.name):
+                observer.progress(done / (tree.size(path) or 1))
+                done += len(block)
+                yield block
 
     @contextmanager
-    def _decoder(self) -> Iterator[tuple[Decoder, int]]:
-        with self._open() as file:
-            size = file.seek(0, os.SEEK_END)
-            if not size:
-                raise InputError(self.name, "the file is empty", "Copy or export it again")
-            file.seek(0)
-            with open_decoder(self.name, file) as decoder:
-                yield decoder, size
+    def _open(self, observer: Observer) -> Iterator[IO[bytes]]:
+        path = Path(self.path)
+        with tree_of(path) as tree:
+            if not isinstance(tree, ZipTree):
+                with tree.open(path, self.name) as file:
+                    yield file
+                return
+            # Demuxers seek, and each step back in a zip unpacks it from the start again.
+            require_room(tempfile.gettempdir(), self.name, tree.size(path))
+            with tempfile.TemporaryFile() as file:
+                file.writelines(self._blocks(observer))
+                yield file
 
-
-def _square_size(decoder: Decoder, frame: av.VideoFrame) -> tuple[int, int]:
-    return round(frame.width * (decoder.stream.sample_aspect_ratio or 1)), frame.height
-
-
-def _quarter_turns(frame: av.VideoFrame) -> int:
-    return round(frame.rotation / 90) % 4
-
-
-def _upright(decoder: Decoder, reformatter: VideoReformatter, moment: Moment, frame: av.VideoFrame) -> Frame:
-    import numpy as np  # probing an upload needs no pixels, and starts twice as fast without NumPy
-
-    width, height = _square_size(decoder, frame)
-    image = reformatter.reformat(frame, width, height, "rgb24", threads=1).to_ndarray()
-    return Frame(moment, np.rot90(image, _quarter_turns(frame)))
+    @contextmanager
+    def _decoder(self, file: IO[bytes], observer: Observer) -> Iterator[Decoder]:
+        size = file.seek(0, os.SEEK_END)
+        if not size:
+            raise InputError(self.name, "the file is empty", "Copy or export it again")
+        file.seek(0)
+        with open_decoder(
+            self.name, file, lambda place: observer.progress(min(1.0, place / size))
+        ) as decoder:
+            yield decoder

@@ -1,83 +1,68 @@
-"""What every kind of footage offers the later stages."""
+"""One video, whatever it is stored as. It is decoded in a helper process."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from pathlib import PurePath
 
-from xvad_engine.errors import InputError
+from xvad_engine import apart
+from xvad_engine.limits import check_rate
 from xvad_engine.observer import Observer
-
-if TYPE_CHECKING:
-    import numpy as np
-
-NO_STAMP = -(2**63)
-MIN_SIDE = 32  # Equation 5 samples 16 pixels from each of 8 × 8 cells
-COPY_TICKS = 90_000  # a second, in the timestamps of the copies that we write
-MIN_FPS, MAX_FPS = 0.1, 1000.0
-
-
-class Moment(NamedTuple):
-    frame: int  # zero-based, in presentation order
-    time: float  # seconds since the first frame
-    stamp: int = NO_STAMP  # the container's own timestamp, where it can be sought to
-
-
-# The same record, for tables of moments in NumPy.
-MOMENT_DTYPE = [("frame", "<i8"), ("time", "<f8"), ("stamp", "<i8")]
+from xvad_engine.video.frames import Frame, Moment, Reader, VideoInfo
 
 
 @dataclass(frozen=True)
-class Frame:
-    moment: Moment
-    image: "np.ndarray"  # RGB, upright, square pixels
-
-
-@dataclass(frozen=True)
-class VideoInfo:
-    """What the first frames reveal. `duration` is the header's claim, fit only for display."""
-
-    width: int
-    height: int
-    duration: float | None = None
-    browser_type: str = ""  # the media type, if browsers play this file as it is and on our timeline
-
-
-class Footage(Protocol):
-    @property
-    def name(self) -> str: ...
+class Footage:
+    name: str
+    path: str  # absolute; it may lead on into a zip, as into a folder
+    fps: float | None = None  # replaces the footage's own timing
+    is_images: bool = False  # the pictures in a folder, or at the top of a zip
 
     @property
-    def path(self) -> str | None: ...
+    def stem(self) -> str:
+        return self.name if self.is_images else PurePath(self.name).stem
 
-    def probe(self) -> VideoInfo: ...
+    def reader(self) -> Reader:
+        """For tasks, which already run in a helper."""
+        check_rate(self.name, self.fps)
+        if self.is_images:
+            from xvad_engine.video.images import ImageSequence
 
-    def digest(self) -> str: ...
+            return ImageSequence(self.name, self.path, self.fps)
+        from xvad_engine.video.file import VideoFile
 
-    def frames(self, observer: Observer) -> Iterator[Frame]: ...
+        return VideoFile(self.name, self.path, self.fps)
 
-    def frames_at(self, moments: Iterable[Moment]) -> Iterator[Frame]:
-        """The frames of these moments, in frame order."""
+    def probe(self, observer: Observer | None = None) -> VideoInfo:
+        return apart.ask(self.name, _probe, observer or Observer(), self)
 
+    def digest(self, observer: Observer | None = None) -> str:
+        return apart.ask(self.name, _digest, observer or Observer(), self)
 
-def check_size(name: str, width: int, height: int) -> None:
-    if min(width, height) < MIN_SIDE:
-        raise InputError(
-            name,
-            f"the picture is only {width}×{height} pixels",
-            f"Use footage of at least {MIN_SIDE}×{MIN_SIDE}",
-        )
+    def frames(self, observer: Observer) -> Iterator[Frame]:
+        return apart.stream(self.name, _frames, observer, self)
 
+    def moments(self, observer: Observer) -> Iterator[Moment]:
+        return apart.stream(self.name, _moments, observer, self)
 
-def check_rate(name: str, fps: float | None) -> None:
-    if fps is not None and not MIN_FPS <= fps <= MAX_FPS:
-        raise InputError(
-            name,
-            f"{fps:g} is not a usable frame rate",
-            f"Give one from {MIN_FPS:g} to {MAX_FPS:g} frames a second",
-        )
+    def frames_at(self, moments: Iterable[Moment], observer: Observer | None = None) -> Iterator[Frame]:
+        return apart.stream(self.name, _frames_at, observer or Observer(), self, list(moments))
 
 
-def too_short(name: str) -> InputError:
-    return InputError(
-        name, "fewer than two frames can be read, so there is no motion", "Use a longer, undamaged recording"
-    )
+def _probe(observer: Observer, footage: Footage) -> VideoInfo:
+    return footage.reader().probe(observer)
+
+
+def _digest(observer: Observer, footage: Footage) -> str:
+    return footage.reader().digest(observer)
+
+
+def _frames(observer: Observer, footage: Footage) -> Iterator[Frame]:
+    yield from footage.reader().frames(observer)
+
+
+def _moments(observer: Observer, footage: Footage) -> Iterator[Moment]:
+    yield from footage.reader().moments(observer)
+
+
+def _frames_at(observer: Observer, footage: Footage, moments: list[Moment]) -> Iterator[Frame]:
+    yield from footage.reader().frames_at(observer, moments)

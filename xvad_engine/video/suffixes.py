@@ -6,3 +6,5 @@ VIDEO_SUFFIXES = {
     *(".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
 }
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+ZIP_SUFFIX = ".zip"
+MASKS = "_gt"  # ends the name of the folder in which UCSD keeps a clip's masks

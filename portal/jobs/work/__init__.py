@@ -8,6 +8,7 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, Kind
 from portal.jobs.work import copy, demo, features, fit, index, label, score, search, study, trial
 from portal.jobs.work.attempt import Attempt
+from xvad_engine.apart import KilledError
 from xvad_engine.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,8 @@ def perform(job: Job, report: Callable[[float], None]) -> None:
             HANDLERS[job.kind](Attempt(job, report))
         except lifecycle.LeaseLostError:
             raise
+        except KilledError:
+            lifecycle.crashed(job, "its decoder was killed")
         except InputError as error:
             lifecycle.fail(job, str(error), Fault.INPUT)
         except Exception as error:

@@ -3,9 +3,9 @@
 import io
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, cast
+from typing import IO
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -13,25 +13,26 @@ from django.core.files.storage import default_storage
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, State
 from portal.scenes.models import Video
+from portal.scenes.stored import footage_of
 from portal.storage import delete_folder, open_stored
 from xvad_engine.observer import Observer
 from xvad_engine.video.encode import jpeg
-from xvad_engine.video.file import VideoFile
-from xvad_engine.video.footage import Frame
+from xvad_engine.video.frames import Frame, Moment
 
 REPORT_SECONDS = 0.2
 
 
-class _Watched(File):
-    """Reading is a sign of life: a decoder may pass over an hour of frames to reach the one it wants."""
+class _Aside(Observer):
+    """For a side task: a decoder may pass over an hour of frames to reach the one that it wants."""
 
-    def __init__(self, file: IO[bytes], alive: Callable[[], None]) -> None:
-        super().__init__(file)
-        self._alive = alive
+    def __init__(self, attempt: "Attempt") -> None:
+        self._attempt = attempt
 
-    def read(self, size: int = -1) -> bytes:
-        self._alive()
-        return self.file.read(size)  # type: ignore[union-attr]
+    def progress(self, fraction: float) -> None:
+        self._attempt.alive()
+
+    def note(self, message: str) -> None:
+        self._attempt.note(message)
 
 
 class Attempt(Observer):
@@ -40,6 +41,7 @@ class Attempt(Observer):
         self._report = report
         self._fraction = 0.0
         self._reported_at = 0.0
+        self.aside = _Aside(self)
 
     @property
     def video(self) -> Video:
@@ -77,10 +79,11 @@ class Attempt(Observer):
             self.job.notes.append(message)
 
     def open(self, name: str) -> IO[bytes]:
-        return cast(IO[bytes], _Watched(open_stored(name), self.alive))
+        self.alive()
+        return open_stored(name)
 
-    def footage(self, video: Video) -> VideoFile:
-        return VideoFile(video.name, lambda: self.open(video.file), video.fps)
+    def frames_at(self, video: Video, moments: Iterable[Moment]) -> Iterator[Frame]:
+        return footage_of(video).frames_at(moments, self.aside)
 
     def write(self, name: str, write: Callable[[IO[bytes]], object], video: Video | None = None) -> None:
         content = io.BytesIO()

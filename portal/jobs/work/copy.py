@@ -9,10 +9,10 @@ import numpy as np
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
 from portal.scenes.models import Result, Video
-from portal.scenes.stored import trace_of
+from portal.scenes.stored import footage_of, trace_of
 from portal.storage import delete_folder
 from xvad_engine.video.encode import write_h264
-from xvad_engine.video.footage import Frame
+from xvad_engine.video.frames import Frame
 
 CLIPS_BEYOND_SECONDS = 120  # a shorter video is copied whole just as soon
 CLIPS = 20
@@ -24,7 +24,7 @@ def copy(attempt: Attempt) -> None:
     result = video.shown_result()
     if result and not result.partial and (video.duration or 0) > CLIPS_BEYOND_SECONDS:
         _clips(attempt, result)
-    _encode(attempt, attempt.footage(video).frames(attempt), video.copy_file)
+    _encode(attempt, footage_of(video).frames(attempt), video.copy_file)
     with lifecycle.publishing(attempt.job):
         Video.objects.filter(pk=video.pk).update(has_copy=True, clips=[])
         lifecycle.succeed(attempt.job)
@@ -38,7 +38,7 @@ def _clips(attempt: Attempt, result: Result) -> None:
             continue
         near = np.flatnonzero(np.abs(trace.timeline["time"] - alarm.peak_time) <= CLIP_REACH_SECONDS)
         moments = [trace.moment(frame) for frame in near.tolist()]
-        _encode(attempt, attempt.footage(video).frames_at(moments), video.clip_file(moments[0].frame))
+        _encode(attempt, attempt.frames_at(video, moments), video.clip_file(moments[0].frame))
         # Near the start, two clips can begin at the same frame, and then share a file.
         video.clips = [clip for clip in video.clips if clip[0] != moments[0].frame]
         video.clips.append([moments[0].frame, moments[-1].frame, moments[0].time])

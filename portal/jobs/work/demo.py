@@ -3,14 +3,13 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.core.files import File
-
 from portal.jobs import lifecycle
 from portal.jobs.requests import request_score
 from portal.jobs.work.attempt import Attempt
-from portal.scenes.footage import add_video
+from portal.scenes.adding import add_video
 from portal.scenes.models import Purpose
 from xvad_engine.demo.clips import CLIPS
+from xvad_engine.video.footage import Footage
 
 
 def demo(attempt: Attempt) -> None:
@@ -20,8 +19,10 @@ def demo(attempt: Attempt) -> None:
             attempt.progress(index / len(CLIPS))
             if not job.scene.videos.filter(name=clip.name).exists():
                 path = clip.write(Path(scratch))
-                with path.open("rb") as file, lifecycle.publishing(job):
-                    add_video(job.scene, None, File(file, clip.name), path, Purpose(clip.purpose))
+                with lifecycle.publishing(job):
+                    add_video(
+                        job.scene, None, Footage(clip.name, str(path)), Purpose(clip.purpose), linkable=True
+                    )
     with lifecycle.publishing(job):
         lifecycle.succeed(job)
         request_score(job.scene, job.requested_by)

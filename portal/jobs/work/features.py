@@ -9,6 +9,7 @@ import msgspec
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
 from portal.scenes.models import Extraction, Video
+from portal.scenes.stored import footage_of
 from xvad_engine.features.chunk import Features, read_chunks
 from xvad_engine.features.extract import Extractor
 from xvad_engine.features.fixed import require_fixed
@@ -19,7 +20,7 @@ def extract(attempt: Attempt) -> None:
     """For a fit."""
     settings = msgspec.convert(attempt.job.params["settings"], Settings)
     if settings.is_full:
-        require_fixed(attempt.footage(attempt.video))
+        require_fixed(footage_of(attempt.video))
     deque(features_of(attempt, settings), maxlen=0)
     lifecycle.succeed(attempt.job)
 
@@ -35,7 +36,7 @@ def features_of(attempt: Attempt, settings: Settings) -> Iterator[Features]:
     with attempt.patiently():
         extractor = Extractor(video.name, settings)
     chunks, duration = 0, 0.0
-    for features in extractor.run(attempt.footage(video).frames(attempt)):
+    for features in extractor.read(footage_of(video), attempt):
         attempt.write(
             video.features_file(settings.key, chunks), partial(features.write, compress=True), video
         )

@@ -10,8 +10,10 @@ from portal.jobs.requests import request_score
 from portal.jobs.work.attempt import Attempt
 from portal.jobs.work.training import extractions_ended, lessons_for, read_training
 from portal.scenes.models import Purpose, Reference, Result
+from portal.scenes.stored import footage_of
 from portal.scenes.versions import describe, publish
 from xvad_engine.reference.amending import with_lessons
+from xvad_engine.reference.cameras import name_other_cameras
 from xvad_engine.reference.file import write_model
 from xvad_engine.reference.methods import fit_model
 from xvad_engine.reference.recipe import Recipe, without
@@ -27,6 +29,10 @@ def fit(attempt: Attempt) -> None:
     (settings, training), recipe = read, msgspec.convert(job.params.get("recipe", {}), Recipe)
     if (lessons := lessons_for(attempt, settings, recipe.lessons)) is None:
         return
+    if not settings.is_full:
+        name_other_cameras(
+            [*map(footage_of, job.scene.videos.filter(pk__in=job.params["videos"]))], attempt.aside
+        )
     kept, scan = without(training, recipe.excluded), job.params.get("scan", False)
     model = fit_model(
         settings, kept, attempt, false_alarms=recipe.false_alarms, zones=recipe.zones, scan=scan

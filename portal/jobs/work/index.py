@@ -4,13 +4,14 @@ import numpy as np
 
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
+from portal.scenes.stored import footage_of
 from xvad_engine.archive import write_archive
-from xvad_engine.video.footage import MOMENT_DTYPE
+from xvad_engine.video.frames import MOMENT_DTYPE
 
 
 def index(attempt: Attempt) -> None:
     video = attempt.video
-    arrays = {"timeline": np.fromiter(attempt.footage(video).moments(attempt), MOMENT_DTYPE)}
+    arrays = {"timeline": np.fromiter(footage_of(video).moments(attempt), MOMENT_DTYPE)}
     attempt.write(
         video.timeline_file, lambda file: write_archive(file, "timeline", arrays, compress=True), video
     )

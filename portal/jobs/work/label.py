@@ -12,7 +12,7 @@ from portal.scenes.stored import timeline_of
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import label_image, load_labeller
 from xvad_engine.objects.prompts import clean_prompts
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 TURN = 8  # frames, after which other jobs on the queue have their turn
 
@@ -26,7 +26,7 @@ def label(attempt: Attempt) -> None:
     timeline = timeline_of(video)
     moments = [Moment(*timeline[f].item()) if f < len(timeline) else Moment(f, 0.0) for f in wanted]
     name, prompts = settle_labeller(scene.labeller), clean_prompts(scene.prompts)
-    for frame in attempt.footage(video).frames_at(moments):
+    for frame in attempt.frames_at(video, moments):
         with attempt.patiently():  # the first time, this may be a download
             load_labeller(name, prompts)
         found = msgspec.to_builtins(label_image(name, prompts, frame.image))

@@ -23,7 +23,7 @@ from xvad_engine.reference.model import Model
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, find_peaks
 from xvad_engine.search import Searcher
 from xvad_engine.trace import Trace
-from xvad_engine.video.footage import Moment
+from xvad_engine.video.frames import Moment
 
 PUBLISH_SECONDS = 10
 KEPT = "id", "result", "start_frame", "slot", "subject", "group", "verdict", "assignee", "comment_count"
@@ -110,7 +110,7 @@ def _publish(
 
 def _store_stills(attempt: Attempt, video: Video, moments: list[Moment]) -> None:
     if missing := [m for m in moments if not default_storage.exists(video.still_file(m.frame))]:
-        for frame in attempt.footage(video).frames_at(missing):
+        for frame in attempt.frames_at(video, missing):
             attempt.store_still(video, frame)
 
 

@@ -62,7 +62,7 @@ def trace(request: Request, pk: int) -> HttpResponse:
             "threshold": scores.threshold,
             "top": scores.top,
             "alarms": list(result.alarms.values_list("start_frame", "end_frame")),
-            "labels": labelled_spans(result.video, len(scores.scores)),
+            "labels": labelled_spans(result.video, scores.timeline["time"]),
             "chunks": result.chunks,
             "shape": settings.shape,
             "grid": settings.grid,

@@ -12,6 +12,7 @@ from portal.review.ranking import searched
 from portal.scenes import manage
 from portal.scenes.models import Scene
 from portal.teams.models import Role, Team
+from portal.uploads.views import for_page
 
 
 @require_safe
@@ -33,7 +34,7 @@ def home(request: Request) -> HttpResponse:
     for team in visible(request.user, Team.objects.all()):
         own = [scene for scene in scenes if scene.team_id == team.pk]
         teams.append((team, own, any(scene.is_demo for scene in own)))
-    return render(request, "scenes/home.html", {"teams": teams})
+    return render(request, "scenes/home.html", {"teams": teams, "uploading": for_page(request.user, None)})
 
 
 @require_POST

@@ -1,89 +1,103 @@
-// Drag-and-drop upload: a row for each file, a few at a time, each failing or finishing on its own.
+// Dropping videos and folders: a row for each video, a few at a time, each failing or finishing on its own.
+import { chosen, dropped, footage } from "./folders.js";
 import { complain } from "./page.js";
+import { Transfer } from "./transfer.js";
 
 const AT_ONCE = 2;
+const known = JSON.parse(document.getElementById("uploading")?.textContent ?? "{}");
+const paused = new Map(); // by form, purpose and fingerprint
 const waiting = [];
-let sending = 0;
+let busy = 0;
 
-function add(form, file) {
-  const row = document.getElementById("upload-row").content.firstElementChild.cloneNode(true);
-  const body = new FormData(form);
-  body.append("fps", document.getElementById("fps")?.value ?? "");
-  body.append("file", file);
-  const upload = { url: form.action, name: file.name, body, row };
-  row.querySelector(".name").textContent = file.name;
-  row.querySelector("progress").value = 0;
-  row.querySelector("progress").ariaLabel = file.name;
-  row.querySelector("button").addEventListener("click", () => {
-    if (waiting.includes(upload)) waiting.splice(waiting.indexOf(upload), 1);
-    upload.request?.abort();
-    row.remove();
+const keyOf = (form, fingerprint) => [form.action, form.dataset.purpose, fingerprint].join(" ");
+
+/** A rate that is given for one of a `group` serves all in it that lack one. */
+function track(transfer, group) {
+  group.members.push(transfer);
+  transfer.addEventListener("rate", ({ detail }) => {
+    group.fps = detail;
+    for (const each of group.members.filter(({ needsRate }) => needsRate)) queue(each, () => each.giveRate(detail));
   });
-  form.querySelector(".uploads").append(row);
-  waiting.push(upload);
+  transfer.addEventListener("stored", ({ detail }) => {
+    document.body.dispatchEvent(new Event("uploaded"));
+    if ("opens" in transfer.form.dataset) setTimeout(() => busy || location.assign(`/scenes/${detail.scene}`));
+  });
+  return transfer;
+}
+
+function add(form, entries) {
+  const [found, group] = [footage(entries, known), { members: [] }];
+  if (!found.length) complain("There are no videos in that, and no folders of pictures.");
+  const fps = document.getElementById("fps")?.value ?? "";
+  for (const item of found) {
+    const transfer = track(new Transfer(form, item.name), group);
+    const earlier = paused.get(keyOf(form, item.fingerprint));
+    paused.delete(keyOf(form, item.fingerprint));
+    if (earlier && !earlier.cancelled) transfer.url = earlier.url;
+    earlier?.row.remove();
+    const send = async () => {
+      await transfer.send(item, fps);
+      if (transfer.needsRate && group.fps) await transfer.giveRate(group.fps);
+    };
+    transfer.addEventListener("resume", () => queue(transfer, send));
+    queue(transfer, send);
+  }
+}
+
+function queue(transfer, work) {
+  transfer.show("sending", transfer.name);
+  waiting.push(async () => transfer.cancelled || work());
   next();
 }
 
 function next() {
-  while (sending < AT_ONCE && waiting.length) send(waiting.shift());
+  while (busy < AT_ONCE && waiting.length) {
+    busy += 1;
+    waiting.shift()().finally(() => {
+      busy -= 1;
+      next();
+    });
+  }
 }
 
-function send(upload) {
-  const request = (upload.request = new XMLHttpRequest());
-  request.open("POST", upload.url);
-  request.responseType = "json";
-  request.upload.addEventListener("progress", ({ loaded, total }) => {
-    upload.row.querySelector("progress").value = loaded / total;
-  });
-  request.addEventListener("loadend", () => {
-    sending -= 1;
-    // A sign-in page also answers 200, but not in JSON.
-    const stored = request.status === 200 && request.response;
-    const unsent = `${upload.name}: the upload didn't go through. Reload the page, and add it again.`;
-    report(upload.row, request.response?.detail ?? unsent, stored ? "warning" : "error");
-    if (stored) document.body.dispatchEvent(new Event("uploaded"));
-    next();
-    if (stored?.url && !sending) location.assign(stored.url);
-  });
-  sending += 1;
-  request.send(upload.body);
-}
-
-function report(row, message, level) {
-  if (!message) return row.remove();
-  row.classList.add("notice", level);
-  row.querySelector(".name").textContent = message;
-  row.querySelector("progress").remove();
-  row.querySelector("button").textContent = "Dismiss";
+function listUnfinished(form) {
+  const group = { members: [] };
+  for (const upload of known.unfinished) {
+    if (upload.endpoint !== form.getAttribute("action") || upload.purpose !== form.dataset.purpose) continue;
+    const transfer = Object.assign(track(new Transfer(form, upload.name), group), { url: upload.url });
+    if (upload.offset === upload.length) transfer.settle(upload);
+    else {
+      const share = Math.floor((100 * upload.offset) / upload.length);
+      transfer.show("paused", `${upload.name}: ${share}% has arrived. Add it again, and it goes on from there.`, "warning");
+      paused.set(keyOf(form, upload.fingerprint), transfer);
+    }
+  }
 }
 
 for (const form of document.querySelectorAll(".uploader")) {
   const zone = form.querySelector(".dropzone");
-  const picker = zone.querySelector("input");
-  picker.addEventListener("change", () => {
-    for (const file of picker.files) add(form, file);
-    picker.value = "";
+  form.addEventListener("change", ({ target }) => {
+    add(form, chosen(target));
+    target.value = "";
   });
   const section = form.closest("section");
   section.addEventListener("dragover", () => zone.classList.add("over"));
   section.addEventListener("dragleave", () => zone.classList.remove("over"));
   section.addEventListener("drop", ({ dataTransfer }) => {
     zone.classList.remove("over");
-    for (const item of dataTransfer.items) {
-      if (item.webkitGetAsEntry()?.isDirectory) complain("Open the folder, and drop the videos in it.");
-      else if (item.kind === "file") add(form, item.getAsFile());
-    }
+    dropped(dataTransfer).then((entries) => add(form, entries), () => complain("That folder can't be read."));
   });
+  listUnfinished(form);
 }
 
 // Left alone, the browser opens a file that misses its target, and the page goes with every upload on it.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-addEventListener("beforeunload", (event) => sending && event.preventDefault());
+addEventListener("beforeunload", (event) => busy && event.preventDefault());
 
 // Fit and Score wait for the uploads, or they would cover only part of the footage.
 document.addEventListener("htmx:confirm", (event) => {
   const button = event.target.querySelector(":scope > [data-after-uploads]");
-  if (!button || !sending) return;
+  if (!button || !busy) return;
   event.preventDefault();
   complain("Footage is still uploading. Press that again when it has finished.");
 });

@@ -1,0 +1,87 @@
+"""Uploads from a real browser, over a connection that fails."""
+
+import hashlib
+
+import cv2
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.support.browser import check_page
+from tests.support.footage import lossless, numbered
+from tests.support.server import wait_until
+
+
+def drop(page, zone, *paths):
+    """As from a file manager, which alone can drop a folder."""
+    box, session = zone.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [*map(str, paths)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send(
+            "Input.dispatchDragEvent", {"type": kind, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        )
+
+
+def test_a_file_outlasts_a_proxys_limit_a_dropped_connection_and_a_reload(portal, new_page, tmp_path):
+    api = portal.add_user("cy@example.org", "Resuming")
+    scene, page = api.scene_with([], []), new_page(portal, "cy@example.org")
+    path = lossless(
+        tmp_path / "noise é.mkv", list(np.random.default_rng(0).integers(0, 256, (30, 200, 200, 3), np.uint8))
+    )
+    offsets = []
+
+    def proxy(route):
+        request = route.request
+        if request.method != "PATCH":
+            return route.continue_()
+        offsets.append(int(request.headers["upload-offset"]))
+        if len(offsets) == 1:
+            return route.fulfill(status=413, body="<h1>Too large</h1>")
+        return (
+            route.abort() if len(offsets) == 3 or (offsets[-1] == 2e6 and not reloaded) else route.continue_()
+        )
+
+    reloaded = False
+    page.route("**/uploads/*", proxy)
+    page.goto(f"{portal.url}/scenes/{scene}/footage")
+    page.get_by_label("Upload footage to search").set_input_files(path)
+    wait_until(lambda: page.wait_for_timeout(50) or 2e6 in offsets, 30)
+    assert offsets[:5] == [0, 0, 1e6, 1e6, 2e6]
+    expect(page.locator(".uploads li")).to_contain_text("the connection dropped")
+
+    page.reload()
+    expect(page.locator(".uploads li")).to_contain_text(
+        f"noise é.mkv: {200_000_000 // path.stat().st_size}% has arrived"
+    )
+    reloaded, before = True, len(offsets)
+    page.get_by_label("Upload footage to search").set_input_files(path)
+    expect(page.locator("#test-videos li")).to_contain_text("noise é.mkv")
+    expect(page.locator(".uploads li")).to_have_count(0)
+    assert min(offsets[before:]) == 2e6
+    (video,) = api.get(f"/scenes/{scene}/videos")["items"]
+    assert video["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels(
+    portal, new_page, street, tmp_path
+):
+    api = portal.add_user("di@example.org", "Folders")
+    scene, page = api.scene_with([], []), new_page(portal, "di@example.org")
+    for name in ("Test001", "Test002", "Test003", "Test001_gt"):
+        (folder := tmp_path / "Test" / name).mkdir(parents=True)
+        (folder / "Thumbs.db").write_bytes(b"\0")
+        for number, image in enumerate(numbered(120)):  # more than a browser lists at once
+            level = 1 + int(name[6]) if name[7:] == "" else 255 * (20 <= number < 50)
+            cv2.imwrite(str(folder / f"{number}.png"), np.clip(image // 30 * level, 0, 255).astype(np.uint8))
+    page.goto(f"{portal.url}/scenes/{scene}/footage")
+    drop(page, page.locator(".dropzone").last, tmp_path / "Test")
+    expect(page.locator(".uploads .warning")).to_have_count(3)
+    check_page(page)
+    page.get_by_label("Frames a second").first.fill("10")
+    page.get_by_role("button", name="Use this rate").first.click()
+    expect(page.locator("#test-videos a")).to_have_text(["Test001.zip", "Test002.zip", "Test003.zip"])
+    assert {(v["fps"], v["duration"]) for v in api.get(f"/scenes/{scene}/videos")["items"]} == {(10, 12)}
+
+    page.get_by_role("link", name="Measure").click()
+    page.get_by_label("Or choose a folder of labels").set_input_files(tmp_path / "Test")
+    expect(page.locator("#understood li")).to_contain_text("0:02.0–0:04.9 (frames 20–49)")
+    expect(page.locator("#understood .warning")).to_contain_text("no labels for Test002.zip, Test003.zip")
