@@ -59,6 +59,7 @@ TABLES = {
         "Café 1,1", "D:\\clips\\Café 1.avi,1"
     ),
     "thousands": 'video;start_frame;end_frame\nCafé 1;50,0;112.00\nCafé 1;1.550;"1 600"\n',
+    "full-width digits": FRAMES.replace("112", "１１２"),
     "seconds": "video,start_seconds,end_seconds\nCafé 1,2,4.48\nCafé 1,62.0,64\n",
     "three decimals": "video,start_time,end_time\nCafé 1,2.000,4.480\nCafé 1,62.000,64.000\n",
     "decimal commas": "Video;Start (s);End (s)\nCafé 1;2,0;4,48\nCafé 1;62;64,0\n",
@@ -114,6 +115,7 @@ def test_each_table_says_the_same(tmp_path, name):
             workbook([["video", "start", "end"], ["gate", datetime(2027, 1, 2, 3), 4]]),
             "row 2 of “Sheet1” has “2027",
         ),
+        ("video,start_frame,end_frame\n", "the table has no rows"),
         (b"PK and then nothing", "not a workbook"),
     ],
     ids=lambda value: str(value)[:40],
@@ -129,6 +131,12 @@ def test_a_separator_that_could_mean_thousands_is_refused_only_where_it_could(tm
     with pytest.raises(InputError, match="“1,400” in line 2 could be seconds with a fraction, or thousands"):
         understood(written(tmp_path, table), long)
     assert understood(written(tmp_path, table + "gate;2,4;3\n"), long)["gate"] == [(30, 35), (60, 75)]
+
+
+def test_a_round_thousand_is_read_as_the_tables_other_numbers_are(tmp_path):
+    assert understood(written(tmp_path, "video;start_frame;end_frame\ngate;1.000;1.250"))["gate"] == [
+        (1000, 1250)
+    ]
 
 
 def test_a_table_may_be_named_after_its_video(tmp_path):
@@ -216,7 +224,7 @@ WRITERS = {
 def test_any_spans_come_back_from_any_table(tmp_path_factory, steps, data, unit, delimiter, commas):
     times = np.cumsum([0, *steps])
     flags = np.array(data.draw(st.lists(st.booleans(), min_size=len(times), max_size=len(times))))
-    rows = [("video", f"start_{unit}", f"end_{unit}")]
+    rows = [("video", f"start_{unit}", f"end_{unit}"), ("gate", "", "")]
     for span in data.draw(st.permutations(spans_of(flags))):
         ends = (WRITERS[unit](frame, times[frame]) for frame in span)
         rows.append(("gate", *(f'"{end.replace(".", ",")}"' if commas else end for end in ends)))

@@ -47,6 +47,14 @@ class _Row:
     unit: str
 
 
+@dataclass(frozen=True)
+class _Marks:
+    """What a table's plain cells show its unclear ones to mean."""
+
+    decimal: set[str]
+    grouping: set[str]
+
+
 def columns_of(header: list[str]) -> Columns | None:
     plain = [re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", cell).casefold()) for cell in header]
 
@@ -76,7 +84,8 @@ def read_spans(
             raise InputError(name, cause, "Keep one of each, and give each span a row of its own")
         for at, row in table.rows:
             video = _sole_video(name, names) if columns.video is None else row[columns.video]
-            ends = row[columns.ends[0]], row[columns.ends[1]]
+            start, end = (unicodedata.normalize("NFKC", row[place]) for place in columns.ends)
+            ends = start, end
             if row[0].startswith("#") and not any(map(str.isdecimal, "".join(ends))):
                 continue
             if any(row[table.width :]):
@@ -88,13 +97,22 @@ def read_spans(
             normal += is_normal and any(ends)
             unused = is_normal or ends in (("", ""), ("-1", "-1"))
             named[video] += [] if unused else [_Row(at, ends, columns.unit)]
+    if not named:
+        raise InputError(
+            name, "the table has no rows", "Add one for each happening, or for a video with none"
+        )
     if normal:
         observer.note(f"{name}: it calls {normal} of its spans normal, so those are no happenings.")
 
     by_video: dict[str, list[_Row]] = defaultdict(list)
     for video, key in names.match_all(named).items():
         by_video[key or video] += named[video]
-    marks = {cells.decimal_mark(end) for rows in named.values() for row in rows for end in row.ends}
+    marks = _Marks(
+        *(
+            {tell(end) for rows in named.values() for row in rows for end in row.ends}
+            for tell in (cells.decimal_mark, cells.group_mark)
+        )
+    )
     return {video: _truth(name, rows, marks) for video, rows in by_video.items()}
 
 
@@ -108,10 +126,10 @@ def _sole_video(name: str, names: Names) -> str:
     return next(iter(names.videos), stem)
 
 
-def _truth(name: str, rows: list[_Row], marks: set[str]) -> Truth:
+def _truth(name: str, rows: list[_Row], marks: _Marks) -> Truth:
     frames, seconds, doubts = [], [], []
     for row in rows:
-        start, end = (_value(name, row, cell) for cell in row.ends)
+        start, end = (_value(name, row, cell, marks) for cell in row.ends)
         if start > end:
             cause = f"{row.at} ends, at {row.ends[1]}, before it starts, at {row.ends[0]}"
             raise InputError(name, cause, "Give the earlier one first")
@@ -120,15 +138,15 @@ def _truth(name: str, rows: list[_Row], marks: set[str]) -> Truth:
             continue
         seconds.append((start, end))
         for cell, value in zip(row.ends, (start, end), strict=True):
-            if cells.may_be_thousands(cell) and cell[-4] not in marks:
+            if cells.may_be_thousands(cell) and cell[-4] not in marks.decimal:
                 doubts.append((1000 * value, f"“{cell}” in {row.at}"))
     return Truth(name, tuple(frames), seconds=tuple(seconds), doubt=max(doubts, default=None))
 
 
-def _value(name: str, row: _Row, cell: str) -> float:
+def _value(name: str, row: _Row, cell: str, marks: _Marks) -> float:
     """A frame, or seconds."""
     if row.unit == "frames":
-        if (frame := cells.frame_number(cell)) is None:
+        if (frame := cells.frame_number(cell, marks.grouping - marks.decimal)) is None:
             remedy = "Give whole numbers from 0, with no separator"
             raise InputError(name, f"{row.at} has “{cell}” for a frame", remedy)
         return frame

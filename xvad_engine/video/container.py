@@ -122,6 +122,8 @@ class Decoder:
                     yield packet
         except av.FFmpegError:
             self.faults += 1
+        except IndexError:  # PyAV's, after the last packet of a file in which another stream began late
+            pass
         yield None  # drains the decoder
 
 

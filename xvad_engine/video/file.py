@@ -18,7 +18,7 @@ from xvad_engine.limits import DURATION, check_size, require_room
 from xvad_engine.observer import Observer
 from xvad_engine.trees import ZipTree, tree_of
 from xvad_engine.video.clock import Clock
-from xvad_engine.video.container import Decoder, open_decoder, recordings
+from xvad_engine.video.container import BARE, Decoder, open_decoder, recordings
 from xvad_engine.video.frames import NO_STAMP, Frame, Moment, VideoInfo, too_short
 from xvad_engine.video.upright import Upright
 
