@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from xvad_engine.errors import InputError
+from xvad_engine.explain.rate import doubt_about_rate
 from xvad_engine.explain.records import Alarm, Explanation, lesson_of
 from xvad_engine.features.chunk import Features
 from xvad_engine.features.extract import Extractor, check_models
@@ -100,6 +101,9 @@ class Reference:
         observer.begin(footage.name)
         extractor = Extractor(footage.name, self.model.settings)
         trace, events = self.search(extractor.read(footage, observer))
+        causes = [event.explanation.cause for event in events]
+        if not footage.fps and (doubt := doubt_about_rate(footage.name, self.model, trace, causes)):
+            observer.note(doubt)
         return Result(trace, events, extractor.black_lead)
 
     def search(self, chunks: Iterable[Features], sha256: str = "") -> tuple[Trace, list[Alarm]]:

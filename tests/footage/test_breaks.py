@@ -44,6 +44,13 @@ def test_a_ticking_clock_over_a_still_scene_is_no_freeze_and_hides_no_bag(town, 
     assert (alarm.explanation.cause, seen.notes) == ("stay", [])
 
 
+def test_a_wrong_rate_that_nothing_else_shows_is_named(town, tmp_path):
+    seen = Recorder()
+    town.reference.score(save(tmp_path / "a.avi", decode(town.train, 100), rate=30), observer=seen)
+    (note,) = seen.notes
+    assert "runs at 30 frames a second, where the normal footage ran at 10" in note
+
+
 def test_the_papers_method_is_not_misled_by_repeats_or_gaps(reference, street, result, tmp_path):
     frames = decode(street.test)
     twice = lossless(tmp_path / "a.mkv", [frame for frame in frames for _ in range(2)], rate=24)

@@ -298,6 +298,9 @@ VARIANTS = {
     # The picture
     "turned left": turned("a.mp4", 90),
     "upside down": turned("a.mov", 180),
+    "mirrored": plain(
+        "a.mp4", lambda image: image[:, ::-1], after=lambda s: s.set_display_rotation(0, hflip=True)
+    ),
     "wide pixels": plain(
         "a.mp4", resized(312, 234), setup=lambda e: setattr(e, "sample_aspect_ratio", Fraction(4, 3))
     ),

@@ -4,6 +4,7 @@ import hashlib
 
 import cv2
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import check_page
@@ -84,4 +85,7 @@ def test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels
     page.get_by_role("link", name="Measure").click()
     page.get_by_label("Or choose a folder of labels").set_input_files(tmp_path / "Test")
     expect(page.locator("#understood li")).to_contain_text("0:02.0–0:04.9 (frames 20–49)")
+    mark, whole = (page.locator(f".timeline {part}").bounding_box() for part in ("rect", "svg"))
+    assert (mark["x"] - whole["x"]) / whole["width"] == pytest.approx(20 / 119, abs=0.01)
+    assert whole["x"] + whole["width"] < page.viewport_size["width"]
     expect(page.locator("#understood .warning")).to_contain_text("no labels for Test002.zip, Test003.zip")

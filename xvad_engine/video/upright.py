@@ -18,6 +18,7 @@ class Upright:
         self._name, self._reformatter = name, VideoReformatter()
         self._aspect = stream.sample_aspect_ratio or 1
         self._shape = 0.0
+        self._mirrored: bool | None = None
 
     def size(self, frame: av.VideoFrame) -> tuple[int, int]:
         width, height = self._square_size(frame)
@@ -33,7 +34,9 @@ class Upright:
             image = cv2.warpAffine(
                 image[::2], rows, (width, height), flags=how, borderMode=cv2.BORDER_REPLICATE
             )
-        return np.rot90(image, _quarter_turns(frame))
+        if self._mirrored is None:
+            self._mirrored = _is_mirrored(frame)
+        return np.rot90(image[::-1] if self._mirrored else image, _quarter_turns(frame))
 
     def _square_size(self, frame: av.VideoFrame) -> tuple[int, int]:
         width = max(1, round(frame.width * self._aspect))
@@ -44,3 +47,10 @@ class Upright:
 
 def _quarter_turns(frame: av.VideoFrame) -> int:
     return round(frame.rotation / 90) % 4
+
+
+def _is_mirrored(frame: av.VideoFrame) -> bool:
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    return (
+        matrix is not None and np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) < 0
+    )

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import msgspec
 from django.core.files.storage import default_storage
+from django.db.models import TextField, Value
+from django.db.models.functions import Concat, Trim
 
 from portal.jobs import lifecycle
 from portal.jobs.requests import request_copy
@@ -19,6 +21,7 @@ from portal.scenes.models import Reference, Result, Video
 from portal.scenes.stored import model_of
 from xvad_engine.errors import InputError
 from xvad_engine.explain import records
+from xvad_engine.explain.rate import doubt_about_rate
 from xvad_engine.reference.model import Model
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, find_peaks
 from xvad_engine.search import Searcher
@@ -62,6 +65,10 @@ def search(attempt: Attempt) -> None:
             if (start, slot) not in starts:
                 Alarm.objects.filter(pk=pk).delete()
         Result.objects.filter(pk=result.pk).update(partial=False, near_misses=near_misses)
+        causes = list(result.alarms.order_by().values_list("cause", flat=True))
+        if not video.fps and (doubt := doubt_about_rate(video.name, model, whole, causes)):
+            unsaid = Video.objects.filter(pk=video.pk).exclude(notice__contains=doubt)
+            unsaid.update(notice=Trim(Concat("notice", Value(f" {doubt}", TextField()))))
         lifecycle.succeed(attempt.job)
         if not video.browser_type and not video.has_copy:
             request_copy(video)
