@@ -17,7 +17,6 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_args, get_type_hints
 
-import msgspec
 import numpy as np
 
 from xvad_engine.errors import InputError, NoRateError
@@ -85,6 +84,8 @@ class _Helper:
             self._requests.flush()
 
     def receive(self, kind: Any) -> tuple[str, Any]:
+        import msgspec  # not above, so that frames can be pushed where only the numerical libraries are
+
         self.silence = 0
         if not (line := self._answers.readline()).endswith(b"\n"):
             raise EOFError
@@ -138,6 +139,8 @@ def _take() -> _Helper:
 def _run(
     subject: object, task: Callable[..., Any], observer: Observer, args: object, kind: Any
 ) -> Generator[Any, None, None]:
+    import msgspec
+
     helper, over, word = _take(), threading.Event(), ""
     threading.Thread(target=helper.watch, args=[over], daemon=True).start()
     try:

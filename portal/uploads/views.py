@@ -1,5 +1,6 @@
-from typing import Any
+import json
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpResponse
 from django.urls import reverse
 
@@ -27,10 +28,10 @@ def upload(request: Request, pk: int) -> HttpResponse:
     return tus.serve(request, request.user, pk)
 
 
-def for_page(user: User, scene: Scene | None) -> dict[str, Any]:
-    """What upload.js needs: the uploads that it can go on with, and which of a folder's files count."""
+def for_page(user: User, scene: Scene | None) -> str:
+    """JSON for upload.js: the uploads that it can go on with, and which of a folder's files count."""
     unfinished = Upload.objects.filter(user=user, scene=scene, stage__in=(Stage.RECEIVING, Stage.NEEDS_RATE))
-    return {
+    known = {
         "unfinished": [
             tus.describe(each)
             | {
@@ -47,3 +48,4 @@ def for_page(user: User, scene: Scene | None) -> dict[str, Any]:
         "images": sorted(IMAGE_SUFFIXES),
         "masks": MASKS,
     }
+    return json.dumps(known, cls=DjangoJSONEncoder)

@@ -93,7 +93,9 @@ def test_more_rows_cost_no_more_queries(scored, alarm, people):
 def test_each_empty_state_says_what_to_do_next(people, team, street):
     assert "Create your first scene" in people.editor.page("/")
     assert "Ask an editor" in people.viewer.page("/")
-    assert "Drop videos here" in people.editor.submit(f"/teams/{team.pk}/scenes", name="Gate")
+    assert "Drop videos, folders or zips here" in people.editor.submit(
+        f"/teams/{team.pk}/scenes", name="Gate"
+    )
     scene = Scene.objects.get()
     assert "Upload footage in which nothing unusual happens" in people.editor.page(f"/scenes/{scene.pk}")
     assert "press Fit" in people.editor.page(f"/scenes/{scene.pk}/history")

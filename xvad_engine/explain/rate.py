@@ -12,9 +12,9 @@ SEVERAL, ONE = 0.3, 0.8  # the share of its frames that alarm, if in several ala
 
 
 def doubt_about_rate(name: str, model: Model, trace: Trace, causes: Sequence[str]) -> str:
-    """A note, or nothing. `causes` has each alarm's, which by the paper's method is empty."""
+    """A note, or nothing. `causes` has each alarm's; the paper's method names none, and alarms too often."""
     own, usual = _rate(trace.timeline), _rate(model.moments)
-    fast = sum(cause in ("speed", "") for cause in causes)
+    fast = causes.count("speed")
     if not fast or not 0 < FASTER * usual < own or trace.alarms.mean() < (SEVERAL if fast > 1 else ONE):
         return ""
     return (

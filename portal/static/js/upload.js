@@ -4,7 +4,7 @@ import { complain } from "./page.js";
 import { Transfer } from "./transfer.js";
 
 const AT_ONCE = 2;
-const known = JSON.parse(document.getElementById("uploading")?.textContent ?? "{}");
+const known = JSON.parse(document.getElementById("upload-row")?.dataset.known ?? "{}");
 const paused = new Map(); // by form, purpose and fingerprint
 const waiting = [];
 let busy = 0;
