@@ -1,5 +1,7 @@
 """The command group, and how it ends on bad input."""
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -31,6 +33,9 @@ class Commands(click.Group):
 @click.version_option(package_name="xvad")
 def main() -> None:
     """Find what is unusual in fixed-camera footage, and see why."""
+    # The libraries make a million objects as they load. Looking for cycles among them takes half a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # The engine spreads its own threads over the cores; idle pools in its libraries only spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")

@@ -1,7 +1,9 @@
 """`fit` and `scan`: from footage to a reference, with features kept on disk meanwhile."""
 
+import threading
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -52,6 +54,8 @@ def read_training(
 ) -> tuple[Settings, list[Training]]:
     """The settings that suit this footage, and its features, which are kept in `scratch`."""
     settled, usable, sizes = settle_flow(flow, method), [], []
+    if method == "full":  # while the helper vets the footage
+        threading.Thread(target=import_module, args=["torch"]).start()
     for footage in find_footage(paths, fps, observer):
         try:
             sizes.append(_vet(footage, method))

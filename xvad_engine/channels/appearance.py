@@ -37,8 +37,8 @@ class Looks:
         centred = rows["vector"] - self._centre
         self._axes = np.linalg.eigh(centred.T @ centred)[1][:, -DIMENSIONS:].copy()
         self._vectors = self.unit(rows["vector"])
-        # Added to similarities, these take a fold's barred rows out of reach.
-        self._handicaps = [(rows["barred"] >> fold & 1) * np.float32(-4) for fold in range(FOLDS)]
+        self._unbarred = [np.flatnonzero(rows["barred"] >> fold & 1 == 0) for fold in range(FOLDS)]
+        self._memories: dict[int, np.ndarray] = {WHOLE: self._vectors}
         self._grainiest = 1.5 * np.quantile(np.append(rows["grain"], 0), 0.95) + 1
         self.taught, self._taught_vectors = np.empty(0, TAUGHT_LOOK), self._vectors[:0]
         self.usual = usual or self._usual_distance()
@@ -54,17 +54,18 @@ class Looks:
         return self.rows[index] if index < len(self.rows) else self.taught[index - len(self.rows)]
 
     def knows(self, fold: int) -> bool:
-        barred = 0 if fold == WHOLE else np.count_nonzero(self._handicaps[fold])
-        return bool(len(self.rows) - barred >= MIN_MEMORY)
+        return len(self.rows if fold == WHOLE else self._unbarred[fold]) >= MIN_MEMORY
 
     def nearest(self, vectors: np.ndarray, fold: int) -> tuple[np.ndarray, np.ndarray]:
         """The cosine distance to the nearest row, and that row."""
         units = self.unit(vectors)
-        similarities = units @ self._vectors.T
-        if fold != WHOLE:
-            similarities += self._handicaps[fold]
+        fold = fold if self.knows(fold) else WHOLE
+        if fold not in self._memories:
+            self._memories[fold] = self._vectors[self._unbarred[fold]]
+        similarities = units @ self._memories[fold].T
         rows = similarities.argmax(1)
         distances = 1 - similarities[np.arange(len(rows)), rows]
+        rows = rows if fold == WHOLE else self._unbarred[fold][rows]
         if not len(self.taught):
             return distances, rows
         shares = np.clip((1 - units @ self._taught_vectors.T) / np.maximum(distances, 1e-6)[:, None], 0, 1)

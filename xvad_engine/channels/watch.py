@@ -1,6 +1,6 @@
 """All the channels, following one video: each sample becomes a map of evidence for every cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -64,22 +64,39 @@ class Watch:
         self._longest = normal.stays.longest[0 if blocks else WHOLE]
         self._patches = np.empty(0)
         self._glanced_at = 0.0
+        self._at_rest: Reading | None = (
+            None  # the last, if nothing moved in it and no evidence was on its way
+        )
 
-    def step(self, sample: Sample, *, skip: bool = False) -> tuple[Reading | None, Trouble | None]:
+    def step(self, sample: Sample) -> tuple[Reading | None, Trouble | None]:
         """No reading while the camera has trouble; and the trouble, once it is over."""
         over, time = self.scenery.step(sample), sample.moment.time
         opens = sample.opens_run or not self._filled.any()  # a segment may begin in mid-run
-        if opens or over or skip:
+        if opens or over:
+            self._at_rest = None
             self._carried[:], self._filled[:], self._stay[:] = 0, HEAD_START if opens else 1, 0
             self._glanced_at = time - 0.5
-        if self.scenery.camera.trouble or skip:
+        if self.scenery.camera.trouble:
             return None, over
 
         fold = self._blocks.fold(time) if self._blocks else WHOLE
+        elapsed = np.array([sample.interval] * KIND + [0], np.float32)
+        if sample.glance is not None:
+            elapsed[KIND], self._glanced_at = time - self._glanced_at, time
+        taken = 1 - np.exp(-elapsed / MEMORY_SECONDS)
+        self._filled += taken * (1 - self._filled)
+        if self._at_rest and sample.glance is None and not len(sample.motion):
+            return replace(self._at_rest, sample=sample, fold=fold), over
+        reading = self._read(sample, fold, taken / self._filled)
+        self._at_rest = None if len(sample.motion) or self._carried.any() else reading
+        return reading, over
+
+    def _read(self, sample: Sample, fold: int, shares: np.ndarray) -> Reading:
+        """`shares` says how much of each average this sample makes up."""
         velocity, weights = self._flow(sample.motion)
         sources = self._grid - velocity * np.float32(sample.interval)
         carried = cv2.remap(self._carried, sources, None, cv2.INTER_LINEAR)
-        fresh, elapsed = np.zeros_like(self._carried), np.array([sample.interval] * KIND + [0], np.float32)
+        fresh = np.zeros_like(self._carried)
         found = motion.evidence(self._normal.traffic, fold, sample.motion)
         fresh.reshape(-1, STAY)[sample.motion["cell"], :KIND] = found.T
         # Being somewhere strange is as strange for a small thing as for a large one.
@@ -88,23 +105,19 @@ class Watch:
         inside = cv2.inRange(ahead, (0, 0), (self._cells[0] - 1, self._cells[1] - 1))
         fresh[inside == 0] *= LEAVING
         if sample.glance is not None:
-            elapsed[KIND], self._glanced_at = time - self._glanced_at, time
             confirmed = FIRST_GLANCE + 3 * cv2.dilate(carried[..., KIND], stillness.AROUND)
             fresh[..., KIND] = np.minimum(self._kind(sample.patches, weights, fold), confirmed)
             self._measure_stays()
 
         fresh[self._ignored] = 0
-        taken = 1 - np.exp(-elapsed / MEMORY_SECONDS)
-        self._filled += taken * (1 - self._filled)
-        self._carried = carried + (fresh - carried) * (taken / self._filled)
+        self._carried = carried + (fresh - carried) * shares
         self._carried[self._carried < 1e-4] = 0
         evidence = np.concatenate([self._carried.transpose(2, 0, 1), self._stay[None]])
         # An unfamiliar look where something has stayed is that thing's, and adds to its stay.
         evidence[STAY] += LOOK_TO_STAY * evidence[KIND] * self._stayed_near
         evidence[KIND] *= ~self._stayed_near
         evidence[:, self._ignored] = 0
-        dwell = self.scenery.dwell
-        return Reading(sample, fold, evidence, velocity, self._patches, dwell, self._longest), over
+        return Reading(sample, fold, evidence, velocity, self._patches, self.scenery.dwell, self._longest)
 
     def _flow(self, moving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's velocity, shared with its neighbours, and its own weight."""

@@ -11,9 +11,10 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from xvad_engine.devices import Device, find_device
+from xvad_engine.devices import CPU, Device, find_device
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import EMBEDDING
+from xvad_engine.features.linear import Linear, linear_layer, quickest
 from xvad_engine.features.pictures import CROSS
 from xvad_engine.tensors import half_precision, single_threads
 from xvad_engine.weights import DINO, digest
@@ -21,9 +22,8 @@ from xvad_engine.weights import DINO, digest
 SIDE, LAYERS, HEADS, TRAINED_GRID, EPSILON = 14, 12, 6, 37, 1e-6
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 BRIGHTNESS = 0.45  # every frame is brought to this mean, so that dusk changes nothing
+FINE_LAYERS = 2  # these, whose rounding the rest would magnify, and all attention are never in 8 bits
 STEP, MOST = 16, 192  # patches; few distinct counts let PyTorch reuse its plans
-
-Linear = tuple[Tensor, Tensor]
 
 
 def load_dino(sha256: str) -> "Dino":
@@ -36,30 +36,45 @@ def load_dino(sha256: str) -> "Dino":
 
 @cache
 def _load(path: Path, device: Device) -> "Dino":
-    return Dino(load_file(path, device.name), half_precision(device) or torch.float32)
+    return Dino(load_file(path, device.name), quickest(device))
 
 
 class Dino:
     def __init__(self, weights: dict[str, Tensor], dtype: torch.dtype) -> None:
-        def pair(name: str) -> Linear:
+        def pair(name: str) -> tuple[Tensor, Tensor]:
             return weights[f"{name}.weight"], weights[f"{name}.bias"]
 
-        def linear(*names: str, scale: str = "") -> Linear:
+        def linear(dtype: torch.dtype, *names: str, norm: str = "", scale: Tensor | None = None) -> Linear:
+            """With the gain and shift of the `norm` before it, and the `scale` after it, folded in."""
             weight, bias = (torch.cat(parts) for parts in zip(*map(pair, names), strict=True))
-            factor = weights[f"{scale}.lambda1"] if scale else torch.ones_like(bias)
-            return (weight * factor[:, None]).to(dtype), (bias * factor).to(dtype)
+            if norm:
+                gain, shift = pair(norm)
+                weight, bias = weight * gain, bias + weight @ shift
+            if scale is not None:
+                weight, bias = weight * scale[:, None], bias * scale
+            return linear_layer(weight, bias, dtype)
 
-        self._dtype, self._norm = dtype, pair("layernorm")
+        self._norm = pair("layernorm")
+        self._fine = (half_precision(CPU) or torch.float32) if dtype == torch.int8 else dtype
+        queries = self._norm[0].new_ones(3 * EMBEDDING)
+        queries[:EMBEDDING] = (EMBEDDING // HEADS) ** -0.5
         self._layers = [
             (
-                pair(f"{layer}.norm1"),
-                linear(*(f"{layer}.attention.attention.{part}" for part in ("query", "key", "value"))),
-                linear(f"{layer}.attention.output.dense", scale=f"{layer}.layer_scale1"),
-                pair(f"{layer}.norm2"),
-                linear(f"{layer}.mlp.fc1"),
-                linear(f"{layer}.mlp.fc2", scale=f"{layer}.layer_scale2"),
+                linear(
+                    own,
+                    *(f"{layer}.attention.attention.{part}" for part in ("query", "key", "value")),
+                    norm=f"{layer}.norm1",
+                    scale=queries,
+                ),
+                linear(
+                    own, f"{layer}.attention.output.dense", scale=weights[f"{layer}.layer_scale1.lambda1"]
+                ),
+                linear(own, f"{layer}.mlp.fc1", norm=f"{layer}.norm2"),
+                linear(own, f"{layer}.mlp.fc2", scale=weights[f"{layer}.layer_scale2.lambda1"]),
             )
-            for layer in (f"encoder.layer.{n}" for n in range(LAYERS))
+            for layer, own in (
+                (f"encoder.layer.{n}", self._fine if n < FINE_LAYERS else dtype) for n in range(LAYERS)
+            )
         ]
         # Grey input is three equal colours, so the colours' weights and scaling fold into one.
         weight, bias = pair("embeddings.patch_embeddings.projection")
@@ -97,14 +112,15 @@ class Dino:
         patches = image.reshape(grid[0], SIDE, grid[1], SIDE).swapaxes(1, 2).reshape(-1, SIDE * SIDE)[chosen]
         x = functional.linear(torch.from_numpy(patches).to(self._first.device), *self._embed)
         x = torch.cat([self._first, x + self._positions[grid][chosen]])
-        for norm1, attend, mix, norm2, widen, narrow in self._layers:
-            heads = functional.linear(self._normed(x, norm1), *attend).view(1, len(x), 3, HEADS, -1)
-            attended = functional.scaled_dot_product_attention(*heads.permute(2, 0, 3, 1, 4))
-            x += functional.linear(attended[0].transpose(0, 1).flatten(1), *mix)
-            x += functional.linear(
-                functional.gelu(functional.linear(self._normed(x, norm2), *widen)), *narrow
-            )
+        for attend, mix, widen, narrow in self._layers:
+            heads = attend(_normed(x)).to(self._fine).view(len(x), 3, HEADS, -1)
+            queries, keys, values = heads.permute(1, 2, 0, 3)
+            # Twice as fast as PyTorch's fused attention, for so few tokens.
+            attended = torch.bmm(torch.bmm(queries, keys.mT).softmax(-1), values)
+            x += mix(attended.transpose(0, 1).flatten(1))
+            x += narrow(functional.gelu(widen(_normed(x))))
         return functional.layer_norm(x[1:], (EMBEDDING,), *self._norm, EPSILON).cpu().numpy()
 
-    def _normed(self, x: Tensor, norm: Linear) -> Tensor:
-        return functional.layer_norm(x, (EMBEDDING,), *norm, EPSILON).to(self._dtype)
+
+def _normed(x: Tensor) -> Tensor:
+    return functional.layer_norm(x, (EMBEDDING,), eps=EPSILON)

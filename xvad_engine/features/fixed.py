@@ -35,7 +35,7 @@ def _is_fixed(observer: Observer, footage: Footage) -> bool:
             break
         wants_step = len(steps) < len(pictures) and frame.moment.time >= due - EVERY + STEP
         if wants_step or frame.moment.time >= due:
-            grey = cv2.GaussianBlur(cv2.cvtColor(stretch(frame.image, SIZE), cv2.COLOR_RGB2GRAY), (0, 0), 1)
+            grey = cv2.GaussianBlur(cv2.cvtColor(stretch(frame, SIZE), cv2.COLOR_RGB2GRAY), (0, 0), 1)
             if wants_step:
                 steps.append((pictures[-1], grey))
             if frame.moment.time >= due:

@@ -48,20 +48,21 @@ class FullDescriber:
     def measure(self, pairs: Sequence[Pair]) -> list[Change]:
         speckled = [is_speckled(pair.earlier, pair.later) for pair in pairs]
         forms = [
-            (*p.earlier.forms(cleaned=s), *p.later.forms(cleaned=s))
-            for p, s in zip(pairs, speckled, strict=True)
+            (p.earlier.form(cleaned=s), p.later.form(cleaned=s)) for p, s in zip(pairs, speckled, strict=True)
         ]
         # Flow runs backwards, so that it says where each pixel of the newest frame came from.
         needed = {
-            n: (new, old) for n, (before, old, after, new) in enumerate(forms) if may_differ(before, after)
+            n: (after.for_flow(), before.for_flow())
+            for n, (before, after) in enumerate(forms)
+            if may_differ(before.half, after.half)
         }
         flows: Any = self._estimator.flows(list(needed.values())) if needed else []
         if needed and self._estimator.device.on_tensors:
             flows = flows.cpu().numpy()
         found = dict(zip(needed, flows, strict=True))
         return [
-            compare(before, after, found.get(n), pairs[n].interval, speckled=speckled[n])
-            for n, (before, _, after, _) in enumerate(forms)
+            compare(before.half, after.half, found.get(n), pairs[n].interval, speckled=speckled[n])
+            for n, (before, after) in enumerate(forms)
         ]
 
     def follow(self, pair: Pair, measured: Change) -> _Followed:

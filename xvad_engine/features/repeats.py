@@ -9,7 +9,6 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-ROWS = 180  # that are compared, at the least
 LEVEL = 16  # by which a pixel changes when something moves, and not when an encoder touches it up
 MOTION = 30  # pixels
 RESIDUE, MOST_RESIDUE = 0.1, 0.002  # of the motion before, and of the picture, that may change in a repeat
@@ -33,22 +32,20 @@ class Repeats:
         self._counts = [0, MOTION]
         self._stalled = False
 
-    def judge(self, image: np.ndarray, time: float) -> Showing:
-        step = max(1, min(image.shape[:2]) // ROWS)
-        green = np.ascontiguousarray(image[::step, ::step, 1])
-        if self._shown is None or self._shown.shape != green.shape:
-            self._shown, self._held_until = green, time + FIRST_HOLD_SECONDS
+    def judge(self, sketch: np.ndarray, time: float) -> Showing:
+        if self._shown is None or self._shown.shape != sketch.shape:
+            self._shown, self._held_until = sketch, time + FIRST_HOLD_SECONDS
             return Showing.NEW
-        change = cv2.threshold(cv2.absdiff(self._shown, green), LEVEL, 1, cv2.THRESH_BINARY)[1]
+        change = cv2.threshold(cv2.absdiff(self._shown, sketch), LEVEL, 1, cv2.THRESH_BINARY)[1]
         count, last = cv2.countNonZero(change), self._counts[1]
-        if last >= MOTION and count <= min(RESIDUE * last, MOST_RESIDUE * green.size):
+        if last >= MOTION and count <= min(RESIDUE * last, MOST_RESIDUE * sketch.size):
             if time <= self._held_until:
                 return Showing.REPEATED
             if min(self._counts) >= MOTION and self._changes[1:]:
                 self._stalled = self._stalled or not self._were_many()
                 return Showing.NEW if self._stalled else Showing.REPEATED
         resumed, self._stalled = self._stalled and count >= last / 2, False
-        self._shown, self._held_until = green, time + HOLD_SECONDS
+        self._shown, self._held_until = sketch, time + HOLD_SECONDS
         self._changes, self._counts = [*self._changes[-1:], change], [last, count]
         return Showing.RESUMED if resumed else Showing.NEW
 

@@ -14,7 +14,7 @@ from xvad_engine.features.settings import Settings, Size
 from xvad_engine.limits import MAX_FPS, MIN_FPS
 from xvad_engine.observer import Observer
 from xvad_engine.video.footage import Footage
-from xvad_engine.video.frames import Frame, Moment
+from xvad_engine.video.frames import HALVED_FROM, Decoded, Moment
 
 BLACK_LEAD = 8  # Algorithm A1: a first frame with a lower mean intensity is dropped
 BLANK_LEVEL, BLANK_SECONDS = 24, 10.0  # so are those after it with nothing in them, for a while
@@ -44,26 +44,26 @@ class Sampler:
         self._unbroken = self._resumed = False
         self.frozen = 0.0, 0.0  # how long its longest freeze is, and when that starts
 
-    def push(self, frame: Frame) -> Shot:
+    def push(self, frame: Decoded) -> Shot:
         moment, previous = frame.moment, self._previous
-        self._settings.check_shape(self._name, (frame.image.shape[1], frame.image.shape[0]))
-        if moment.frame == 0 and self._fit_to_size(frame.image).mean() < BLACK_LEAD:
+        self._settings.check_shape(self._name, frame.size)
+        if moment.frame == 0 and self._fit_to_size(frame).mean() < BLACK_LEAD:
             return Shot(moment, black_lead=True)
         if previous is None and moment.time < BLANK_SECONDS and frame.image.max() < BLANK_LEVEL:
             return Shot(moment)
 
-        showing = self._repeats.judge(frame.image, moment.time)
+        showing = self._repeats.judge(sketch := frame.sketch(), moment.time)
         self._resumed |= showing is Showing.RESUMED
         interval = round(moment.time - previous.time, 9) if previous else 0.0
         if previous and showing is Showing.REPEATED:
             self.frozen = max(self.frozen, (interval, previous.time))
             return Shot(moment)
-        if self._settings.is_full and self._is_too_soon(frame):
+        if self._settings.is_full and self._is_too_soon(moment, cv2.mean(sketch)[0]):
             return Shot(moment)
         if previous and interval < 0.5 / MAX_FPS:  # a repeated timestamp: no speed can be had from it
             return Shot(moment)
 
-        image, resumed = self._fit_to_size(frame.image), self._resumed
+        image, resumed = self._fit_to_size(frame), self._resumed
         self._previous, self._resumed = moment, False
         if previous is None or resumed or self._is_gap(interval):
             self._unbroken = False
@@ -71,10 +71,8 @@ class Sampler:
         opens_run, self._unbroken = not self._unbroken, True
         return Shot(moment, image, interval, opens_run)
 
-    def _is_too_soon(self, frame: Frame) -> bool:
-        step = max(1, min(frame.image.shape[:2]) // 16)
-        brightness = float(frame.image[::step, ::step].mean())
-        soon = self._previous and frame.moment.time - self._previous.time < FULL_INTERVAL
+    def _is_too_soon(self, moment: Moment, brightness: float) -> bool:
+        soon = self._previous and moment.time - self._previous.time < FULL_INTERVAL
         if soon and abs(brightness - self._brightness) < JUMP_LEVEL:
             return True
         self._brightness = brightness
@@ -85,10 +83,11 @@ class Sampler:
         self._intervals.append(interval)
         return interval > min(max(GAP_SECONDS, GAP_INTERVALS * usual), 1 / MIN_FPS)
 
-    def _fit_to_size(self, image: np.ndarray) -> np.ndarray:
+    def _fit_to_size(self, frame: Decoded) -> np.ndarray:
         settings = self._settings
         if settings.is_full:
-            return stretch(image, settings.analysed)
+            return stretch(frame, settings.analysed)
+        image = frame.image
         if image.shape[:2] != (settings.height, settings.width):
             image = cv2.resize(image, (settings.width, settings.height), interpolation=cv2.INTER_AREA)
         width, height = settings.analysed
@@ -112,9 +111,10 @@ def sample(
         )
 
 
-def stretch(image: np.ndarray, size: Size) -> np.ndarray:
+def stretch(frame: Decoded, size: Size) -> np.ndarray:
     """A new array. Halving by area is several times quicker than any other factor, and as clean."""
-    while image.shape[1] >= 1.5 * size[0]:
+    image = frame.reduced(size[0])
+    while image.shape[1] >= HALVED_FROM * size[0]:
         height, width = image.shape[0] // 2, image.shape[1] // 2
         image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
     return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)

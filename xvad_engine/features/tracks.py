@@ -22,6 +22,7 @@ SIDE = CELL_SIDE // 2
 class Tracks:
     def __init__(self, size: Size) -> None:
         self._state = np.zeros((size[1] // 2, size[0] // 2, 3), np.float32)  # x and y velocity, and age
+        self._spare = np.empty_like(self._state)
         self._shape = size[1] // CELL_SIDE, size[0] // CELL_SIDE
         self._filled = 0.0  # how much of the average's window lies inside this run
 
@@ -33,15 +34,23 @@ class Tracks:
         """Each cell's velocity in pixels a second, and its weight from 0 to 1."""
         keep = math.exp(-min(interval, LONGEST_STEP) / MEMORY_SECONDS)
         self._filled = keep * self._filled + 1 - keep
-        before, self._state = self._state, self._state * np.float32(keep)
+        before, self._state, self._spare = self._state, self._spare, self._state
+        _fade(before.reshape(-1, 3), self._state.reshape(-1, 3), np.float32(keep))
         sums = np.zeros((*self._shape, 3), np.float32)
         if change and change.moving is not None and change.origins is not None and change.own is not None:
             _advance(before, self._state, change.moving, change.origins, change.own, keep, interval, sums)
-        self._state[self._state[..., 2] < 1e-6] = 0  # subnormal numbers are slow
         # A run's first pairs have no past to confirm them, so they count for less.
         weights = sums[..., 2] / (SIDE * (self._filled + (1 - self._filled) / 3)) ** 2
         weights[weights < MIN_WEIGHT] = 0
         return sums[..., :2] / (self._filled * np.maximum(sums[..., 2:], 1e-9)), weights
+
+
+@kernel
+def _fade(before: np.ndarray, after: np.ndarray, keep: np.float32) -> None:
+    for n in range(len(before)):
+        kept = keep if before[n, 2] * keep >= 1e-6 else np.float32(0)  # subnormal numbers are slow
+        for j in range(3):
+            after[n, j] = before[n, j] * kept
 
 
 @kernel

@@ -20,7 +20,7 @@ class DisFlow:
     Left alone, DIS smears a walker's motion over the flat, still ground around them.
     """
 
-    device, batch = CPU, 1
+    device, batch = CPU, 8
 
     def __init__(self) -> None:
         self.threads = cores()

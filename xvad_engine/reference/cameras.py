@@ -38,7 +38,7 @@ def name_other_cameras(videos: Sequence[Footage], observer: Observer) -> None:
 def _glances(observer: Observer, footage: Footage) -> list[np.ndarray]:
     found: list[np.ndarray] = []
     for frame in footage.reader().frames(observer):
-        found[1:] = [cv2.resize(frame.image, GLANCE, interpolation=cv2.INTER_AREA)]
+        found[1:] = [cv2.resize(frame.reduced(GLANCE[0]), GLANCE, interpolation=cv2.INTER_AREA)]
         if frame.moment.time >= SECONDS:
             break
     return [found[0], found[-1]]

@@ -1,15 +1,16 @@
 """Fitting the full method: the views, then each channel's normal, then units and peaks on held-out blocks."""
 
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from tempfile import TemporaryFile
 
 import numpy as np
 
 from xvad_engine.channels import FOLDS
 from xvad_engine.channels.blocks import deal
-from xvad_engine.channels.fusion import Units, pool
+from xvad_engine.channels.fusion import Units
 from xvad_engine.channels.learning import Lesson, learn
 from xvad_engine.channels.motion import Traffic
 from xvad_engine.channels.reservoir import Reservoir
@@ -17,11 +18,13 @@ from xvad_engine.channels.views import Views, learn_views
 from xvad_engine.channels.watch import CAUSES, Normal, Watch
 from xvad_engine.durations import clock, spoken
 from xvad_engine.errors import InputError
-from xvad_engine.features.chunk import FullFeatures, Sample
+from xvad_engine.features.chunk import FullFeatures
 from xvad_engine.features.settings import Settings, cell_box
 from xvad_engine.observer import Observer
+from xvad_engine.parallel import ordered_map
+from xvad_engine.reference.held_out import HeldOut, Stretch
 from xvad_engine.reference.model import FullModel
-from xvad_engine.reference.oddities import HELD_OUT, find_oddities
+from xvad_engine.reference.oddities import find_oddities
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, Tail, find_peaks
 from xvad_engine.reference.training import Training, list_names
 from xvad_engine.video.frames import MOMENT_DTYPE
@@ -29,8 +32,7 @@ from xvad_engine.zones import Zone, ignored_cells
 
 MIN_SECONDS = 4.0
 VIEW_GLANCES = 160
-UNIT_SECONDS = 1800  # of footage, spread over all of it, are enough to measure a spread
-PASSES = 3
+PASSES = 2
 
 
 def fit_full(
@@ -47,41 +49,30 @@ def fit_full(
     ignored = ignored_cells(zones, settings.grid, settings.patches)
     total, done = PASSES * sum(map(len, moments)), 0
 
-    def samples(item: Training) -> Iterator[Sample]:
+    def chunks(item: Training) -> Iterator[FullFeatures]:
         nonlocal done
         for chunk in item.chunks(FullFeatures):
-            yield from chunk.samples()
+            yield chunk
             done += len(chunk.intervals)
             observer.progress(done / total)
 
-    def held_out(stride: int) -> Iterator[tuple[int, Sample, np.ndarray]]:
-        for number, item in enumerate(training):
-            watch = Watch(lesson.normal, settings.cells, ignored, blocks[number])
-            for sample in samples(item):
-                skip = int(sample.moment.time // 30 + number) % stride > 0
-                if reading := watch.step(sample, skip=skip)[0]:
-                    yield number, sample, pool(reading.evidence)
+    segments = (chain.from_iterable(map(FullFeatures.samples, chunks(item))) for item in training)
+    lesson = learn(segments, blocks, views, settings.cells)
 
-    lesson = learn(map(samples, training), blocks, views, settings.cells)
-    stride = max(1, round(sum(b.length * b.count for b in blocks) / UNIT_SECONDS))
-    highest = np.array([pooled.max((1, 2)) for *_, pooled in held_out(stride)])
-    highest = highest if len(highest) else np.zeros((1, len(CAUSES)))
-    # Something odd in the footage widens a fit's units, and so hides itself. A scan's resist that.
-    units, wary = Units.of(highest, scan=scan), Units.of(highest, scan=True)
-    seconds, scores = 0.0, array("d")
+    def read(number: int) -> list[Stretch]:
+        watch = Watch(lesson.normal, settings.cells, ignored, blocks[number])
+        return [held_out.read(watch, number, chunk.samples()) for chunk in chunks(training[number])]
 
-    def scored() -> Iterator[tuple[int, int, float, float, int, int]]:
-        nonlocal seconds
-        for number, sample, pooled in held_out(1):
-            seconds += sample.interval
-            scores.append(units.parts(pooled).sum(0).max())
-            parts = wary.parts(pooled).reshape(len(CAUSES), -1)
-            cell = int(parts.sum(0).argmax())
-            yield number, *sample.moment[:2], parts[:, cell].sum(), cell, int(parts[:, cell].argmax())
-
-    rows = np.fromiter(scored(), HELD_OUT)
-    if seconds < MIN_SECONDS:
-        raise _too_little(training, seconds)
+    with TemporaryFile() as scratch:
+        held_out = HeldOut(scratch)
+        stretches = list(chain.from_iterable(ordered_map(read, range(len(training)))))
+        if (seconds := sum(stretch.seconds for stretch in stretches)) < MIN_SECONDS:
+            raise _too_little(training, seconds)
+        highest = np.concatenate([stretch.highest for stretch in stretches])
+        # Something odd in the footage widens a fit's units, and so hides itself. A scan's resist that.
+        units, wary = Units.of(highest, scan=scan), Units.of(highest, scan=True)
+        scores = np.concatenate([held_out.score(stretch, units)["score"] for stretch in stretches])
+        rows = np.concatenate([held_out.score(stretch, wary) for stretch in stretches])
     by_segment = np.split(np.array([rows["time"], scores]), np.flatnonzero(np.diff(rows["segment"])) + 1, 1)
     peaks = [peak for own in by_segment for peak in find_peaks(*own)]
     tail = Tail(tuple(sorted(peaks, reverse=True)[:KEPT_PEAKS]), seconds / 3600, len(lesson.troubles))

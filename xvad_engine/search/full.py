@@ -36,6 +36,7 @@ class FullSearch(Search):
             cause for segment in model.segments if segment.is_trouble for cause in segment.causes
         }
         self._happenings = Happenings(model.threshold)
+        self._parts = self._scores = np.empty(0)
         self._prelude: Moment | None = None
         self._latest: Peak | Moment | None = None  # a moment, while the camera has trouble
 
@@ -74,8 +75,10 @@ class FullSearch(Search):
             self._prelude, self._latest = self._prelude or prelude, sample.moment
             trouble = self._watch.scenery.camera.trouble
             return trouble_score(self._model) if trouble and trouble.alarming else 0.0
-        parts = self._model.units.parts(pool(reading.evidence))
-        scores = parts.sum(0, np.float64).round(DECIMALS)
+        if not (isinstance(self._latest, Peak) and self._latest.reading.evidence is reading.evidence):
+            self._parts = self._model.units.parts(pool(reading.evidence))
+            self._scores = self._parts.sum(0, np.float64).round(DECIMALS)
+        parts, scores = self._parts, self._scores
         cell = highest_cell(scores)
         self._latest = Peak(reading, parts, cell, float(scores[cell]))
         alarms += self._explained(self._happenings.step(reading, parts, scores))

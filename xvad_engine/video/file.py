@@ -19,7 +19,7 @@ from xvad_engine.observer import Observer
 from xvad_engine.trees import ZipTree, tree_of
 from xvad_engine.video.clock import Clock
 from xvad_engine.video.container import BARE, Decoder, open_decoder, recordings
-from xvad_engine.video.frames import NO_STAMP, Frame, Moment, VideoInfo, too_short
+from xvad_engine.video.frames import NO_STAMP, Decoded, Frame, Moment, VideoInfo, too_short
 from xvad_engine.video.upright import Upright
 
 SEEK_BEYOND = (
@@ -53,12 +53,12 @@ class VideoFile:
             digest.update(block)
         return digest.hexdigest()
 
-    def frames(self, observer: Observer) -> Iterator[Frame]:
+    def frames(self, observer: Observer) -> Iterator[Decoded]:
         with self._open(observer) as file, self._decoder(file, observer) as decoder:
             upright, last, shown = Upright(self.name, decoder.stream), Moment(-1, 0.0), 0.0
             for last, frame in self._timed(decoder):
                 shown = float((frame.duration or 0) * decoder.tick)
-                yield Frame(last, upright.image(frame))
+                yield upright.decoded(last, frame)
             if last.frame < 1:
                 raise too_short(self.name)
             for remark in self._remarks(decoder, last, shown):

@@ -57,7 +57,7 @@ def _digest(observer: Observer, footage: Footage) -> str:
 
 
 def _frames(observer: Observer, footage: Footage) -> Iterator[Frame]:
-    yield from footage.reader().frames(observer)
+    yield from (Frame(frame.moment, frame.image) for frame in footage.reader().frames(observer))
 
 
 def _moments(observer: Observer, footage: Footage) -> Iterator[Moment]:

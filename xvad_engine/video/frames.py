@@ -10,6 +10,8 @@ from xvad_engine.errors import InputError
 from xvad_engine.observer import Observer
 
 NO_STAMP = -(2**63)
+SKETCH_ROWS = 180  # at the least
+HALVED_FROM = 1.5  # times the width that is wanted
 COPY_TICKS = 90_000  # a second, in the timestamps of the copies that we write
 
 
@@ -23,10 +25,45 @@ class Moment(NamedTuple):
 MOMENT_DTYPE = [("frame", "<i8"), ("time", "<f8"), ("stamp", "<i8")]
 
 
+class Decoded(Protocol):
+    """A frame whose pixels may be converted only as far as they are asked for."""
+
+    @property
+    def moment(self) -> Moment: ...
+
+    @property
+    def image(self) -> np.ndarray:
+        """RGB, upright, with square pixels."""
+
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def sketch(self) -> np.ndarray:
+        """Some of its pixels' brightness, enough to see that it changed."""
+
+    def reduced(self, width: int) -> np.ndarray:
+        """`image`, perhaps halved on the way to this width."""
+
+
 @dataclass(frozen=True)
 class Frame:
     moment: Moment
-    image: np.ndarray  # RGB, upright, square pixels
+    image: np.ndarray
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.image.shape[1], self.image.shape[0]
+
+    def sketch(self) -> np.ndarray:
+        return sketch_of(self.image[..., 1])
+
+    def reduced(self, width: int) -> np.ndarray:
+        return self.image
+
+
+def sketch_of(plane: np.ndarray) -> np.ndarray:
+    step = max(1, min(plane.shape) // SKETCH_ROWS)
+    return np.ascontiguousarray(plane[::step, ::step])
 
 
 @dataclass(frozen=True)
@@ -46,7 +83,7 @@ class Reader(Protocol):
 
     def digest(self, observer: Observer) -> str: ...
 
-    def frames(self, observer: Observer) -> Iterator[Frame]: ...
+    def frames(self, observer: Observer) -> Iterator[Decoded]: ...
 
     def moments(self, observer: Observer) -> Iterator[Moment]:
         """Those of `frames`, without the cost of the pictures."""
