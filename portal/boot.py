@@ -1,5 +1,6 @@
 """Bringing Django up in a process of ours."""
 
+import gc
 import os
 
 import django
@@ -14,6 +15,7 @@ MIGRATION_LOCK = int.from_bytes(b"xvad")
 
 def start_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    gc.set_threshold(50_000)  # at the default, a long page stops for a fifth of a second to look for cycles
     django.setup()
 
 

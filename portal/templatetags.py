@@ -17,6 +17,7 @@ from xvad_engine.explain.figure import ramp
 
 register = template.Library()
 register.filter("clock", clock)
+register.filter("spoken", spoken)
 
 
 @register.filter

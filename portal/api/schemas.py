@@ -95,6 +95,7 @@ class JobOut(Schema):
     kind: Kind
     state: State
     progress: float = Field(alias="shown_progress", description="From 0 to 1")
+    seconds_left: float | None = Field(description="At its pace so far; null until that is known")
     error: str | None = Field(description="Why it failed or, while it is queued, why no worker can take it")
     fault: Literal["input", "crash"] | None = Field(description="Whether the footage or X-VAD is at fault")
     notes: list[str] = Field(description="Videos that were left out, and why")

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.db import models
 from django.db.models.functions import Now
 
@@ -42,6 +44,7 @@ class Lane(models.TextChoices):
     GPU = "gpu"  # neural models; a worker with no GPU runs them on its CPU
 
 
+PACE_KNOWN_AFTER = timedelta(seconds=5)
 ACTIVE = (State.QUEUED, State.RUNNING)
 ASKED = (Kind.FIT, Kind.SCORE, Kind.TRIAL, Kind.STUDY, Kind.DEMO)
 
@@ -52,6 +55,10 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def asked(self) -> "JobQuerySet":
         return self.filter(kind__in=ASKED)
+
+    def timed(self) -> "JobQuerySet":
+        """Adds `spent`, since each first started."""
+        return self.annotate(spent=Now() - models.F("started_at"))
 
     def ready(self) -> "JobQuerySet":
         """Queued, with nothing left to wait for."""
@@ -121,12 +128,30 @@ class Job(models.Model):
         """Its own progress, and that of the jobs it waits for, weighted by the size of their videos."""
         if not (self.is_active and self.share):
             return self.progress
-        needs = self.needs.annotate(weight=models.F("video__size")).defer("params", "notes")
-        parts = [(need.weight or 1, need.shown_progress if need.is_active else 1) for need in needs]
-        total = sum(weight for weight, _ in parts)
-        return self.progress + self.share * (
-            sum(weight * done for weight, done in parts) / total if total else 1
-        )
+        return self.progress + self.share * _done(self._needed())
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At its pace so far. None while it has set none, as when it waits its turn or waits for a fit."""
+        if not self.is_active:
+            return None
+        working = self._needed() if self.share else list(Job.objects.timed().filter(pk=self.pk))
+        if self.share and any(need.kind in ASKED for need in working):
+            return None
+        spent = max((job.spent for job in working if job.spent), default=timedelta())  # type: ignore[attr-defined]
+        gained = self.share * _done(working) if self.share else self.progress
+        if spent < PACE_KNOWN_AFTER or not gained or not any(job.state == State.RUNNING for job in working):
+            return None
+        return round(spent.total_seconds() * (1 - gained - self.progress * bool(self.share)) / gained, 1)
+
+    def _needed(self) -> list["Job"]:
+        needs = Job.objects.timed().filter(needed_by=self).defer("params", "notes")
+        return list(needs.annotate(weight=models.F("video__size")))
+
+
+def _done(jobs: list[Job]) -> float:
+    parts = [(job.weight or 1, job.shown_progress if job.is_active else 1) for job in jobs]  # type: ignore[attr-defined]
+    return sum(weight * done for weight, done in parts) / sum(weight for weight, _ in parts) if parts else 1
 
 
 class Worker(models.Model):

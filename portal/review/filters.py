@@ -51,7 +51,7 @@ class Filters(forms.Form):
             [self._scene] if self._scene else list(visible(self._user, Scene.objects.select_related("team")))
         )
 
-    @property
+    @cached_property
     def chosen_scenes(self) -> list[Scene]:
         return [
             scene for scene in self.scenes if self._scene or self.given.get("scene", scene.pk) == scene.pk

@@ -31,10 +31,14 @@ def with_objects(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
 
 
 def name_subjects(alarms: QuerySet[Alarm]) -> None:
+    """Of one scene, which the caller is `changing`."""
     labelled = list(with_objects(alarms).filter(objects_json__isnull=False))  # type: ignore[misc]
     for alarm in labelled:
         alarm.subject = alarm.candidate.label if alarm.candidate else ""
     Alarm.objects.bulk_update(labelled, ["subject"], batch_size=200)
+    if subjects := {alarm.subject for alarm in labelled} - {""}:
+        scene = Scene.objects.get(videos=labelled[0].video_id)
+        Scene.objects.filter(pk=scene.pk).update(subjects=sorted({*scene.subjects, *subjects}))
 
 
 def unlabelled(scene: Scene) -> QuerySet[Alarm]:

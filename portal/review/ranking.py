@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
+from django.db.models import Count, Exists, F, OrderBy, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from portal.review.models import Alarm, Decision
@@ -39,10 +39,11 @@ class Ranking:
 
     alarms: QuerySet[Alarm]
     keys: tuple[str, ...] = BY_SCORE
+    few: bool = False  # the database would search the whole of its ranked index for them
 
     @property
-    def order(self) -> list[str]:
-        return [*(f"-{key}" for key in self.keys), "pk"]
+    def order(self) -> list[OrderBy]:
+        return [*((F(key) + 0 if self.few else F(key)).desc() for key in self.keys), F("pk").asc()]
 
     def all(self) -> QuerySet[Alarm]:
         return self.alarms.order_by(*self.order)
@@ -59,13 +60,19 @@ class Ranking:
             ~Exists(self.alarms.filter(self._beyond(None, "gt", "lt"), group=OuterRef("group")))
         )
 
+    def group_sizes(self, leaders: list[Alarm]) -> dict[int, int]:
+        return dict(self._members(leaders).order_by().values_list("group").annotate(Count("pk")))
+
     def followers(self, leaders: list[Alarm], most: int) -> QuerySet[Alarm]:
-        """The next few of each one's group, each with its `group_size`."""
-        members = self.alarms.filter(group__in=[leader.group for leader in leaders]).annotate(
-            place=Window(RowNumber(), partition_by=F("group"), order_by=self.order),
-            group_size=Window(Count("pk"), partition_by=F("group")),
+        """The next few of each one's group."""
+        placed = self._members(leaders).annotate(
+            place=Window(RowNumber(), partition_by=F("group"), order_by=self.order)
         )
-        return members.filter(place__gt=1, place__lte=most + 1).order_by(*self.order)
+        chosen = placed.filter(place__gt=1, place__lte=most + 1).order_by().values("pk")
+        return Alarm.objects.filter(pk__in=chosen).order_by(*self.order)
+
+    def _members(self, leaders: list[Alarm]) -> QuerySet[Alarm]:
+        return self.alarms.filter(group__in=[leader.group for leader in leaders])
 
     def _beyond(self, alarm: Alarm | None, key_is: str, id_is: str) -> Q:
         """With no alarm, that of the outer query."""

@@ -26,6 +26,7 @@ class Scene(models.Model):
     false_alarms = models.FloatField(null=True)  # an hour, to expect; null leaves it to the fit
     labeller = models.CharField(max_length=20, default="auto")
     prompts = models.JSONField(default=list)  # empty: the paper's
+    subjects = models.JSONField(default=list)  # every label that its alarms have had, to filter by
     is_demo = models.BooleanField(default=False)
     current = models.ForeignKey("Reference", models.SET_NULL, null=True, related_name="+")
     revision = models.PositiveBigIntegerField(default=0)  # rises with every change, so open pages can follow

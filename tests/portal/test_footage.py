@@ -133,6 +133,6 @@ def test_an_emptied_scene_can_be_deleted_whole(scored, people):
 @given(st.lists(st.sampled_from([1 / 25, 1 / 25, 1001 / 30000, 0, 90]), min_size=1, max_size=40))
 def test_a_few_corners_give_back_every_timestamp(steps):
     times = np.cumsum([0, *steps])
-    frames, at = zip(*timestamp_corners(times), strict=True)
+    frames, at = np.cumsum(timestamp_corners(times), 1) / [[1], [1e6]]
     assert np.interp(np.arange(len(times)), frames, at) == pytest.approx(times, abs=1e-6)
     assert len(frames) == 2 + np.count_nonzero(np.diff(steps))

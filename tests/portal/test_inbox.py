@@ -84,3 +84,13 @@ def test_an_alarms_next_is_the_next_of_the_filtered_list(scored, people):
         f"/alarms/{first.pk}?verdict=none&inbox=1"
     )
     assert f'href="/alarms/{second.pk}">Next' in people.reviewer.page(f"/alarms/{first.pk}")
+
+
+def test_a_page_of_large_groups_ends_early_and_the_next_goes_on(jogged, people, monkeypatch):
+    monkeypatch.setattr(inbox, "THUMBNAILS", 1)
+    pages, query = [], "?verdict="
+    while query:
+        pages.append(listed(page := people.viewer.page(f"/inbox{query}")))
+        query = html.unescape("".join(re.findall(r'rel="next" href="([^"]+)"', page)))
+    assert len(pages) == len({alarm.group for alarm in Alarm.objects.all()})
+    assert sorted(pk for page in pages for pk in page) == sorted(alarm.pk for alarm in Alarm.objects.all())

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models.functions import Now
 
-from portal.jobs import broker, lifecycle, reconciler, work
+from portal.jobs import broker, lifecycle, reconciler, work, workers
 from portal.jobs.models import Job, Kind
 from portal.jobs.requests import request_fit, request_score
 from portal.scenes.models import Extraction
@@ -95,3 +95,15 @@ def test_messages_go_out_on_commit_and_again_if_lost(
     with django_capture_on_commit_callbacks(execute=True):
         reconciler.resend_lost(Job.objects.all())
     assert sent == [(fit.pk, "analysis")] * 2
+
+
+def test_the_time_left_follows_the_pace_of_the_jobs_waited_for(extraction, people):
+    fit = Job.objects.get(kind="fit")
+    assert people.viewer.get(f"/jobs/{fit.pk}").json()["seconds_left"] is None
+    workers.report_in("0" * 32, "cpu", "CPU", [])
+    lifecycle.claim(extraction.pk)
+    fit.needs.update(progress=0.25)
+    fit.needs.filter(pk=extraction.pk).update(started_at=LONG_AGO)
+    # A quarter of the extraction, which is four fifths of the fit, has taken a minute.
+    assert people.viewer.get(f"/jobs/{fit.pk}").json()["seconds_left"] == pytest.approx(240, rel=0.1)
+    assert "20%, about 4 minutes left" in people.viewer.page(f"/scenes/{fit.scene_id}")

@@ -113,3 +113,10 @@ def test_a_labeller_that_fails_leaves_the_alarm_standing_and_score_tries_again(
     request_score(scored, None)
     run_jobs()
     assert Job.objects.active().get().kind == "label"
+
+
+def test_a_label_that_an_alarm_has_is_offered_as_a_filter(scored, alarm, people, seen):
+    run_jobs(kind="label")
+    alarm.refresh_from_db()
+    assert alarm.subject
+    assert f"<option>{alarm.subject}</option>" in people.viewer.page("/inbox")

@@ -1,6 +1,8 @@
 """The ranked list: of every scene, or of one."""
 
 from collections import defaultdict
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 from django.http import HttpResponse
@@ -18,6 +20,10 @@ from portal.teams.members import judges
 from portal.teams.models import Role
 
 PER_PAGE, ALIKE_SHOWN, CHOICES_SHOWN, MOST_ROWS = 25, 15, 500, 1000
+THUMBNAILS, FEW = (
+    100,
+    2000,
+)  # on a page, at which no further group is begun; and alarms that are quicker to sort
 
 
 @require_safe
@@ -45,39 +51,50 @@ def scene_alarms(request: Request, pk: int) -> HttpResponse:
 
 
 def _listing(request: Request, filters: Filters, links: str, exports: str) -> dict[str, Any]:
-    ranked, scenes = filters.ranked(), {scene.pk: scene for scene in filters.chosen_scenes}
+    chips, scenes = _chips(filters), {scene.pk: scene for scene in filters.chosen_scenes}
+    count = next((count for _, count, _, chosen in chips["chips"] if chosen), 0)
+    ranked = replace(filters.ranked(), few=count < FEW)
     mark = Alarm.objects.filter(pk=filters.given.get("after", 0), video__scene__in=scenes).first()
     grouped = not (filters.given.get("flat") or filters.given.get("group"))
     listed = ranked.leading(ranked.after(mark)) if grouped else ranked.after(mark)
-    rows = list(listed.select_related("video", "assignee")[: PER_PAGE + 1])
-    rows, more = rows[:PER_PAGE], rows[PER_PAGE:]
+    rows = list(listed.select_related("video", "assignee")[: min(PER_PAGE + 1, count)])
+    sizes = ranked.group_sizes(rows) if grouped else {}
+    shown = accumulate((min(sizes.get(row.group, 1), 1 + ALIKE_SHOWN) for row in rows), initial=0)
+    length = min(sum(before < THUMBNAILS for before in shown), PER_PAGE)
+    rows, more = rows[:length], rows[length:]
     alike = defaultdict(list)
     for alarm in ranked.followers(rows, ALIKE_SHOWN).select_related("video", "assignee") if grouped else ():
         alike[alarm.group].append(alarm)
 
-    everything = ranking.raised_by(*(scene.current_id for scene in scenes.values()))
-    videos = Video.objects.filter(scene__in=scenes, purpose=Purpose.TEST).select_related("scene")
+    videos = Video.objects.filter(scene__in=scenes, purpose=Purpose.TEST).values_list("name", "pk", "scene")
+    offered = {*videos.order_by("-pk")[:CHOICES_SHOWN], *videos.filter(pk=filters.given.get("video", 0))}
     return {
         "filters": filters,
         "rows": [
-            (alarm, scenes[alarm.video.scene_id], alike[alarm.group], filters.query(group=alarm.group))
+            (
+                alarm,
+                scenes[alarm.video.scene_id],
+                alike[alarm.group],
+                sizes.get(alarm.group),
+                filters.query(group=alarm.group),
+            )
             for alarm in rows
         ],
         "links": f"?{links}" if links else "",
         "exports": exports,
         "next_page": filters.query(after=rows[-1].pk) if more else None,
         "first_page": filters.query(verdict=filters.given.get("verdict", "")) if mark else None,
-        **_chips(filters),
+        **chips,
         "decisions": Decision.choices,
         "may_judge": any(role_on(scene).includes(Role.REVIEWER) for scene in scenes.values()),
         "may_teach": any(role_on(scene).includes(Role.EDITOR) for scene in scenes.values()),
         "judges": judges({scene.team_id for scene in scenes.values()}),
-        "videos": {*videos.order_by("-pk")[:CHOICES_SHOWN], *videos.filter(pk=filters.given.get("video", 0))},
+        "videos": [
+            (str(pk), f"{name} ({scenes[its]})" if len(scenes) > 1 else name)
+            for name, pk, its in sorted(offered)
+        ],
         "causes": CAUSE_FILTERS,
-        "subjects": everything.exclude(subject="")
-        .order_by("subject")
-        .values_list("subject", flat=True)
-        .distinct(),
+        "subjects": sorted({subject for scene in scenes.values() for subject in scene.subjects}),
     }
 
 

@@ -37,14 +37,19 @@ class Stretch(forms.Form):
 @gzip_page
 def timeline(request: Request, pk: int) -> HttpResponse:
     times = timeline_of(fetch(request.user, Video.objects.all(), pk=pk))["time"]
-    corners = timestamp_corners(times) if len(times) else []
-    return JsonResponse({"corners": corners, "chunk": CHUNK_FRAMES}, headers=FRESH)
+    answer = {"corners": timestamp_corners(times), "chunk": CHUNK_FRAMES}
+    return HttpResponse(msgspec.json.encode(answer), "application/json", headers=FRESH)
 
 
-def timestamp_corners(times: np.ndarray) -> list[tuple[int, float]]:
-    """The first and last frames, and those where the rate changes. Times between them are evenly spaced."""
-    corners = np.unique([0, *(np.flatnonzero(np.abs(np.diff(times, 2)) > 1e-7) + 1), len(times) - 1])
-    return list(zip(corners.tolist(), times[corners].round(6).tolist(), strict=True))
+def timestamp_corners(times: np.ndarray) -> list[list[int]]:
+    """The first and last frames, and those where the rate changes. Times between them are evenly spaced.
+
+    Frames and microseconds, each as steps from the one before, which compress well where every stamp jitters.
+    """
+    is_corner = np.ones(len(times), bool)
+    is_corner[1:-1] = np.abs(np.diff(times, 2)) > 1e-7
+    corners = np.flatnonzero(is_corner), np.rint(times[is_corner] * 1e6).astype(int)
+    return [np.diff(each, prepend=0).tolist() for each in corners]
 
 
 @require_safe

@@ -1,32 +1,33 @@
-// Frames to seconds and back. `corners` are [frame, time] wherever the rate changes.
+// Frames to seconds and back. `corners` are the steps, in frames and microseconds, to wherever the rate changes.
 export class Timeline {
-  constructor(corners) {
-    this.corners = corners;
-    [this.lastFrame, this.duration] = corners.at(-1);
+  constructor([frames, microseconds]) {
+    const summed = (steps, unit, sum = 0) => new Float64Array(steps).map((step) => (sum += step) / unit);
+    this.frames = summed(frames, 1);
+    this.times = summed(microseconds, 1e6);
+    [this.lastFrame, this.duration] = [this.frames.at(-1), this.times.at(-1)];
   }
 
   time(frame) {
-    return this.#between(frame, 0, 1);
+    return between(frame, this.frames, this.times);
   }
 
   /** The frame on screen at this time. */
   frame(time) {
     // The allowance covers the rounding of timestamps in the file and in the browser.
-    return Math.floor(this.#between(time + 0.001, 1, 0));
+    return Math.floor(between(time + 0.001, this.times, this.frames));
   }
+}
 
-  #between(value, from, to) {
-    let [low, high] = [0, this.corners.length - 1];
-    if (value >= this.corners[high][from]) return this.corners[high][to];
-    if (value < this.corners[low][from]) return this.corners[low][to];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (this.corners[middle][from] <= value) low = middle;
-      else high = middle;
-    }
-    const [a, b] = [this.corners[low], this.corners[high]];
-    return a[to] + ((value - a[from]) / (b[from] - a[from])) * (b[to] - a[to]);
+function between(value, from, to) {
+  let [low, high] = [0, from.length - 1];
+  if (value >= from[high]) return to[high];
+  if (value < from[low]) return to[low];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if (from[middle] <= value) low = middle;
+    else high = middle;
   }
+  return to[low] + ((value - from[low]) / (from[high] - from[low])) * (to[high] - to[low]);
 }
 
 /** 0:07.3, or 1:02:07.3 past the hour. */

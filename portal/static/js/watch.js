@@ -36,7 +36,7 @@ async function load() {
     scores = trace ?? null;
     inspector.url = sources.cell ?? "";
     chunkFrames = times.chunk;
-    player.setTimeline(times.corners.length ? new Timeline(times.corners) : null);
+    player.setTimeline(times.corners[0].length ? new Timeline(times.corners) : null);
     document.getElementById("scored").hidden = !scores;
     if (scores) plot.load(sources.trace, scores, player.timeline);
   }
