@@ -5,10 +5,32 @@ import platform
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 XVAD = (sys.executable, "-m", "xvad_cli")
+
+
+Row = tuple[str, str, str, str]  # the work, its target, what was measured, and from what
+
+
+def seconds(work: Callable[..., object], *args: object, **options: object) -> float:
+    began = time.perf_counter()
+    work(*args, **options)
+    return time.perf_counter() - began
+
+
+def signed_in(playwright, url: str):
+    from tests.support.browser import find_chromium
+    from tests.support.server import PASSWORD
+
+    page = playwright.chromium.launch(executable_path=find_chromium()).new_page(base_url=url)
+    page.goto("/")
+    page.get_by_label("Email").fill("owner@example.org")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    return page
 
 
 def timed(*command: object) -> tuple[float, str]:

@@ -1,4 +1,4 @@
-"""The same work through each interface, on generated 1080p footage, and the time of each page.
+"""What has no speed target: Python, scans, reports, start-up and the workbench's slower tools.
 
 .venv/bin/python -m benchmarks.interfaces
 
@@ -7,107 +7,65 @@ Needs the test tools (`./run test --version` installs them), and uses the embedd
 
 import os
 import statistics
-import subprocess
-import time
-from collections.abc import Callable
-from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
-import httpx
-import psutil
+from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.common import XVAD, machine, timed
-from tests.support.footage import encode
-from tests.support.server import PASSWORD, Server, installation
+from benchmarks.common import XVAD, machine, seconds, signed_in, timed
+from benchmarks.recordings import BUSY, Recorder
+from benchmarks.speed.jobs import run
+from tests.support.server import installation
 from xvad_engine import Reference
-from xvad_engine.demo.clips import FPS, TEST, TRAINING, Clip
 from xvad_engine.observer import Observer
-from xvad_engine.results.folder import ResultFolder
 from xvad_engine.video.find import one_video
 
 
-class FullHd:
-    """A clip's frames at 1920×1080, made one at a time."""
-
-    def __init__(self, clip: Clip) -> None:
-        self._clip = clip
-
-    def __iter__(self):
-        return (cv2.resize(frame.image, (1920, 1080)) for frame in self._clip.frames(1024))
-
-    def __getitem__(self, index: int):
-        return next(iter(self))
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+def engine(folder: Path, train: list[Path], video: Path) -> None:
+    reference, out = folder / "scene.xvad", ("-o", folder / "out")
+    for label, arguments in (
+        ("fit", (*train, "-o", reference)),
+        ("score", (reference, video, *out, "--no-reports")),
+        ("score, with a report and DETR's labels", (reference, video, *out, "--labeller", "detr")),
+        ("scan", (video, *out, "--no-reports")),
+    ):
+        print(f"xvad {label}: {timed(*XVAD, label.split(',')[0], *arguments)[0]:.1f} s")
+    loaded = Reference.load(reference)
+    loaded.score(train[0])
+    print(f"Reference.score: {seconds(loaded.score, video):.1f} s")
+    stream, frames = loaded.stream(), islice(one_video(video).frames(Observer()), 250)
+    pushes = [seconds(stream.push, frame.image, frame.moment.time) for frame in frames]
+    print(f"stream().push: {1000 * statistics.mean(pushes):.0f} ms a frame")
 
 
-def peak_megabytes(*command: object) -> float:
-    process, peak = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL), 0
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.05)
-    return peak / 1e6
-
-
-def pages(server: Server, paths: list[str]) -> None:
-    with httpx.Client(base_url=server.url, trust_env=False) as browser:
-        browser.get("/accounts/login/")
-        form = {"login": "owner@example.org", "password": PASSWORD}
-        browser.post("/accounts/login/", data=form | {"csrfmiddlewaretoken": browser.cookies["xvad_csrf"]})
-        for path in paths:
-            times = [browser.get(path).raise_for_status().elapsed.total_seconds() for _ in range(20)]
-            print(f"GET {path}: {1000 * statistics.median(times):.0f} ms")
+def workbench(page: Page, alarm: dict) -> None:
+    for label, paths in {
+        "A loop": [f"/videos/4/frames/{n}/loop.json?x=0.5&y=0.8&zoom=0.4" for n in range(90, 1400, 197)],
+        "256 frames of overlay": [f"/results/1/overlays/{chunk}.json" for chunk in range(4)],
+        **{
+            f"An alarm as {form}": [f"/alarms/{alarm['id']}/export.{form}"] * 3
+            for form in ("html", "png", "mp4")
+        },
+    }.items():
+        times = [seconds(page.request.get, path, fail_on_status_code=True) for path in paths]
+        print(f"{label}: {statistics.median(times):.2f} s")
+    page.goto(alarm["url"])
+    took = seconds(lambda: (page.click("#teach"), page.wait_for_selector("#effect")))
+    print(f"From This is normal to its preview: {took:.1f} s")
 
 
 def main(folder: Path) -> None:
-    quick = {"preset": "veryfast"}
-    train = [encode(folder / clip.name, FullHd(clip), options=quick) for clip in TRAINING[:2]]
-    short, long = (
-        encode(folder / f"{s}.mp4", FullHd(replace(TEST, seconds=s)), options=quick) for s in (10, 100)
-    )
-    frames, reference = 100 * FPS, folder / "scene.xvad"
+    recorder = Recorder(folder)
+    train, video = recorder.training(), recorder.record("busy", BUSY)
     print(machine())
-    print(f"xvad --help: {min(timed(*XVAD, '--help')[0] for _ in range(5)):.2f} s")
-    print(f"xvad fit, {40 * FPS} frames: {timed(*XVAD, 'fit', *train, '-o', reference)[0]:.1f} s")
-    for video in (short, long):
-        command, megabytes = (*XVAD, "score", reference, video, "-o", folder / "out", "--no-reports"), []
-        took = seconds(lambda: megabytes.append(peak_megabytes(*command)))  # noqa: B023
-        print(f"xvad score, {int(video.stem) * FPS} frames: {took:.1f} s, {megabytes[0]:.0f} MB")
-
-    took = timed(*XVAD, "scan", long, "-o", folder / "scan", "--no-reports")[0]
-    print(f"xvad scan, {frames} frames: {took:.1f} s")
-    took = timed(*XVAD, "score", reference, long, "-o", folder / "out", "--labeller", "detr")[0]
-    alarms = [alarm for alarm in ResultFolder(folder / "out").alarms if alarm.video == long.stem]
-    print(f"xvad score, {frames} frames, with a report and labels on {len(alarms)} alarms: {took:.1f} s")
-
-    loaded = Reference.load(reference)
-    loaded.score(short)
-    print(f"Reference.score, {frames} frames: {seconds(lambda: loaded.score(long)):.1f} s")
-    stream, decoded = loaded.stream(), one_video(short).frames(Observer())
-    pushes = [seconds(lambda: stream.push(frame.image, frame.moment.time)) for frame in decoded]  # noqa: B023
-    print(f"stream().push: {1000 * statistics.median(pushes):.0f} ms a frame")
-
+    engine(folder, train, video)
     os.environ["DATABASE_URL"] = os.environ["REDIS_URL"] = ""
-    with installation(folder) as server:
+    with installation(folder) as server, sync_playwright() as playwright:
         print(f"xvad serve, first start: {seconds(server.start):.1f} s")
         api = server.add_user("owner@example.org")
-        scene = api.scene_with(train, [long], method="full")
-        for label, actions in (
-            ("fit", ["fit"]),
-            ("score", ["score"]),
-            ("refit and rescore", ["fit", "score"]),
-        ):
-            took = seconds(lambda: api.finish([api.post(f"/scenes/{scene}/{a}") for a in actions][-1]))  # noqa: B023
-            print(f"Portal {label}: {took:.1f} s")
-        pages(
-            server, ["/", "/scenes/1", "/scenes/1/footage", "/videos/3", "/alarms/1", "/results/1/trace.json"]
-        )
+        run(api, scene := api.scene_with(train, [video], method="full"), "score")
+        workbench(signed_in(playwright, server.url), api.get(f"/scenes/{scene}/alarms")["items"][0])
 
 
 if __name__ == "__main__":
