@@ -54,11 +54,11 @@ def test_a_stated_rate_sets_the_times(scored, people, street):
     assert b"\n20,2.000000," in people.viewer.get(f"/videos/{video}/scores.csv").getvalue()
 
 
-def test_a_rate_that_seems_wrong_is_named(scored, street, tmp_path):
-    video = add(scored, encode(tmp_path / "fast.mp4", decode(street.train[0], 60), rate=48), "test")
-    request_score(scored, None)
+def test_a_rate_that_seems_wrong_is_named(jogged, joggers, tmp_path):
+    video = add(jogged, encode(tmp_path / "fast.mp4", decode(joggers.train, 100), rate=30), "test")
+    request_score(jogged, None)
     run_jobs()
-    assert Video.objects.get(pk=video.pk).notice.startswith("fast.mp4: it says that it runs at 48 frames")
+    assert Video.objects.get(pk=video.pk).notice.startswith("fast.mp4: it says that it runs at 30 frames")
 
 
 def test_ranges(scene, people, street, monkeypatch):
