@@ -10,6 +10,8 @@ from django_htmx.middleware import HtmxDetails
 
 from portal.teams.models import Role, User
 
+BINNABLE = "video", "scene"
+
 M = TypeVar("M", bound=Model)
 
 
@@ -23,7 +25,10 @@ class Request(HttpRequest):
 def visible(user: User, objects: QuerySet[M]) -> QuerySet[M]:
     """Those of `objects` in the user's teams, each with the user's role as `my_role`."""
     path = objects.model.MEMBERSHIPS  # type: ignore[attr-defined]
-    return cast("QuerySet[M]", objects.filter(**{f"{path}__user": user}).annotate(my_role=F(f"{path}__role")))
+    steps = path.split("__")
+    kept = {"__".join([*steps[:n], "binned_at"]): None for n, step in enumerate(steps, 1) if step in BINNABLE}
+    own = objects.filter(**{f"{path}__user": user}, **kept)
+    return cast("QuerySet[M]", own.annotate(my_role=F(f"{path}__role")))
 
 
 def fetch(user: User, objects: QuerySet[M], needed: Role = Role.VIEWER, **lookup: Any) -> M:

@@ -1,6 +1,9 @@
+import sys
+
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error
-from django.http import HttpRequest, JsonResponse
+from django.db import Error, InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
 from portal.jobs import broker
@@ -20,3 +23,13 @@ def _database_answers() -> bool:
     except Error:
         return False
     return True
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """A database that is away, or full, is no mistake of ours, and worth trying again."""
+    away = isinstance(sys.exception(), OperationalError | InterfaceError)
+    status, headers = (503, {"Retry-After": "5"}) if away else (500, {})
+    if "text/html" in request.headers.get("Accept", "") and not request.path.startswith("/api/"):
+        return HttpResponse(render_to_string(f"{status}.html"), status=status, headers=headers)
+    cause = "The database can't be used just now." if away else "X-VAD made a mistake, and its log says what."
+    return JsonResponse({"detail": f"{cause} Try again."}, status=status, headers=headers)

@@ -1,8 +1,8 @@
 """Sending a file: a stored one, whole or by range, or text as it is made. Callers have checked access."""
 
+import os
 from collections.abc import Iterable
 
-from django.core.files.storage import default_storage
 from django.http import (
     FileResponse,
     Http404,
@@ -14,6 +14,8 @@ from django.http import (
 from django.utils.http import content_disposition_header
 from werkzeug.http import parse_range_header
 
+from portal.storage import storage
+
 # A paused player stops reading. Short answers keep it from holding a server thread; it asks again for more.
 MAX_RANGE_BYTES = 4 << 20
 
@@ -22,7 +24,7 @@ def send_file(
     request: HttpRequest, name: str, content_type: str, *, download_as: str = ""
 ) -> HttpResponseBase:
     try:
-        file = default_storage.open(name, "rb")
+        file = storage.open_large(name)
     except FileNotFoundError:
         raise Http404 from None
 
@@ -34,14 +36,15 @@ def send_file(
         )
     else:
         with file:
+            size = file.seek(0, os.SEEK_END)
             start, stop = wanted.ranges[0]
-            start = max(0, file.size + start) if start < 0 else start
-            stop = min(stop or file.size, file.size, start + MAX_RANGE_BYTES)
-            if start >= file.size:
-                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
+            start = max(0, size + start) if start < 0 else start
+            stop = min(stop or size, size, start + MAX_RANGE_BYTES)
+            if start >= size:
+                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
             file.seek(start)
             response = HttpResponse(file.read(stop - start), content_type=content_type, status=206)
-            response["Content-Range"] = f"bytes {start}-{stop - 1}/{file.size}"
+            response["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
     if not download_as:
         response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=600"

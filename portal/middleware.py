@@ -16,6 +16,14 @@ from xvad_engine.limits import FILE_SIZE, require_room
 FORM_BYTES = 10_000  # beside its file
 
 
+class BehindProxy(MiddlewareMixin):
+    """Where the public address is HTTPS, so was the request, unless the proxy says otherwise."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if settings.IS_HTTPS:
+            request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+
+
 class RoomForFiles(MiddlewareMixin):
     """A form whose file is past the limit, or too large for the disk, is refused before it is read."""
 

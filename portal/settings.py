@@ -1,5 +1,6 @@
 """With no configuration: SQLite and loopback. docs/configuration.md lists what the environment can change."""
 
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,14 @@ from portal.data_folder import open_data_folder, secret_key
 env = environ.Env()
 PORTAL = Path(__file__).parent
 DATA = open_data_folder()
+
+
+def _number(name: str, default: int, least: int) -> int:
+    text = env.str(name, "") or str(default)
+    if not text.isdecimal() or int(text) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number, and at least {least}.")
+    return int(text)
+
 
 DEBUG = False
 SECRET_KEY = secret_key(DATA)
@@ -30,6 +39,8 @@ INSTALLED_APPS = [
     "portal.review",
     "portal.measure",
     "portal.uploads",
+    "portal.keeping",
+    "portal.hooks",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -38,10 +49,12 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django_htmx",
     "ninja",
 ]
 MIDDLEWARE = [
+    "portal.middleware.BehindProxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -91,15 +104,18 @@ else:
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA / 'db' / 'broker.sqlite3'}"
+LEASE_SECONDS = _number("XVAD_LEASE_SECONDS", 20, least=3)
 
 # Files
 MEDIA_ROOT = DATA / "media"
-FILE_UPLOAD_TEMP_DIR = DATA / "tmp"  # on the same disk, so keeping an upload is a rename
+SCRATCH = DATA / "tmp"  # on the same disk, so keeping an upload is a rename
+FILE_UPLOAD_TEMP_DIR = SCRATCH  # until `portal.scratch` gives the process a folder in it
 UPLOADS = DATA / "uploads"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # a data set has a label file for each clip
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+BUCKET = env.str("XVAD_S3_BUCKET", "")
 STORAGES = {
-    "default": {"BACKEND": "portal.storage.ReplacingStorage"},
+    "default": {"BACKEND": "portal.s3.BucketStorage" if BUCKET else "portal.storage.DiskStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
@@ -115,6 +131,20 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "portal.teams.adapter.Adapter"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+PASSWORD_RESET_TIMEOUT = 3600
+MFA_TOTP_ISSUER = "X-VAD"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs up unasked, so nobody can lock an address's owner out
+# It holds the counts of failed sign-ins, which a flood of other entries must not push out.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 200_000},
+    }
+}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -133,7 +163,13 @@ if PUBLIC_URL:
         )
     ALLOWED_HOSTS.append(f"[{public.hostname}]" if ":" in public.hostname else public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+if IS_HTTPS := PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER, SECURE_SSL_HOST = ("HTTP_X_FORWARDED_PROTO", "https"), public.netloc
+    SECURE_HSTS_SECONDS = 365 * 86400
+    # These ask for HSTS on subdomains and in browsers' preload lists, which is for the domain's owner to say.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+ALLAUTH_TRUSTED_PROXY_COUNT = _number("XVAD_PROXIES", int(IS_HTTPS), least=0)
 if SENDS_EMAIL := bool(env.str("EMAIL_URL", "")):
     if not PUBLIC_URL or urlsplit(env.str("EMAIL_URL")).scheme not in ("smtp", "smtp+tls", "smtp+ssl"):
         raise ImproperlyConfigured(
@@ -156,11 +192,25 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# For other programs
+METRICS_TOKEN = env.str("XVAD_METRICS_TOKEN", "")
+try:
+    WEBHOOK_NETWORKS = [
+        ip_network(each) for each in env.str("XVAD_WEBHOOK_NETWORKS", "").replace(",", " ").split()
+    ]
+except ValueError as error:
+    raise ImproperlyConfigured(f"XVAD_WEBHOOK_NETWORKS: {error}. List some such as 10.1.0.0/16.") from None
+if (LOG_FORMAT := env.str("XVAD_LOG", "") or "plain") not in ("plain", "json"):
+    raise ImproperlyConfigured("XVAD_LOG must be plain or json.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"job": {"()": "portal.logs.NameJob"}},
+    "formatters": {"plain": {"()": "portal.logs.Plain"}, "json": {"()": "portal.logs.as_json"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT, "filters": ["job"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "portal": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
+    },
 }

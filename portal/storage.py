@@ -1,39 +1,71 @@
-"""Stored files. Everything goes through Django's storage API."""
+"""Stored files, on a disk or in a bucket. Everything goes through Django's storage API, and a little more."""
 
+import os
+import shutil
+import time
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from xvad_engine.limits import require_room
 
-class ReplacingStorage(FileSystemStorage):
+PARTS = ".parts"
+ABANDONED_SECONDS = 30
+
+
+class DiskStorage(FileSystemStorage):
     """Saving a name replaces its file in one step, as an object store does."""
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
 
     def _save(self, name: str, content: File) -> str:
-        scratch = f"{name}.{uuid.uuid4().hex}.part"
+        part, target = f"{PARTS}/{uuid.uuid4().hex}", Path(self.path(name))
+        if not hasattr(content, "temporary_file_path"):
+            require_room(self.path(""), name, content.size)
         try:
-            super()._save(scratch, content)  # type: ignore[misc]
-            Path(self.path(scratch)).replace(self.path(name))
+            super()._save(part, content)  # type: ignore[misc]
+            with Path(self.path(part)).open("rb+") as file:
+                os.fsync(file.fileno())  # or a power cut could leave its row with an empty file
+            target.parent.mkdir(parents=True, exist_ok=True)
+            Path(self.path(part)).replace(target)
         finally:
-            self.delete(scratch)
+            self.delete(part)
         return name
+
+    def address(self, name: str) -> str:
+        """For a decoder."""
+        return self.path(name)
+
+    def open_large(self, name: str) -> IO[bytes]:
+        return Path(self.path(name)).open("rb")
+
+    def sizes(self, folder: str) -> Iterator[tuple[str, int]]:
+        """Each file in and below it."""
+        for parent, _, files in os.walk(self.path(folder)):
+            for path in map(Path(parent).joinpath, files):
+                with suppress(FileNotFoundError):
+                    yield path.relative_to(self.location).as_posix(), path.stat().st_size
+
+    def remove(self, name: str) -> None:
+        """A file, or a whole folder."""
+        with suppress(FileNotFoundError):
+            shutil.rmtree(path) if (path := Path(self.path(name))).is_dir() else path.unlink()
+
+    def sweep(self) -> None:
+        for part in Path(self.path(PARTS)).glob("*"):
+            with suppress(FileNotFoundError):
+                if time.time() - part.stat().st_ctime > ABANDONED_SECONDS:
+                    part.unlink()
+
+
+storage = cast("DiskStorage", default_storage)  # `BucketStorage` has the same methods
 
 
 def open_stored(name: str) -> IO[bytes]:
-    return default_storage.open(name, "rb")
-
-
-def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        for name in files:
-            default_storage.delete(f"{folder}/{name}")
-        for name in folders:
-            delete_folder(f"{folder}/{name}")
-        default_storage.delete(folder)
+    return storage.open(name, "rb")

@@ -1,24 +1,25 @@
-from allauth.account import views as allauth
-from django.urls import path
+from django.urls import include, path
 
 from portal.api.routes import api
 from portal.health import healthz
+from portal.hooks import views as hooks
 from portal.jobs import views as jobs
+from portal.keeping import views as keeping
 from portal.measure import views as measure
+from portal.metrics import metrics
 from portal.review.views import actions, alarm, exports, inbox, news, objects, player
 from portal.scenes.views import footage, home, media, scene, video
 from portal.teach import views as teach
-from portal.teams.views import account, join, team
+from portal.teams.views import account, audit, join, team
 from portal.uploads import views as uploads
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("api/v1/", api.urls),
     # Accounts and teams
-    path("accounts/login/", allauth.login, name="account_login"),
-    path("accounts/logout/", allauth.logout, name="account_logout"),
-    path("accounts/password/", allauth.password_change, name="account_change_password"),
+    path("accounts/", include("portal.teams.urls")),
     path("account", account.account, name="account"),
     path("account/tokens", account.create_token, name="create_token"),
     path("account/tokens/<int:pk>/revoke", account.revoke_token, name="revoke_token"),
@@ -33,6 +34,22 @@ urlpatterns = [
     path("invitations/<int:pk>/revoke", team.revoke, name="revoke_invitation"),
     path("members/<int:pk>/role", team.change_role, name="change_role"),
     path("members/<int:pk>/remove", team.remove, name="remove_member"),
+    path("teams/<int:pk>/audit", audit.log, name="audit"),
+    path("teams/<int:pk>/audit.csv", audit.export, name="export_audit"),
+    path("teams/<int:pk>/webhooks", hooks.webhooks, name="webhooks"),
+    path("teams/<int:pk>/webhooks/add", hooks.add, name="add_webhook"),
+    path("webhooks/<int:pk>", hooks.deliveries, name="webhook"),
+    path("webhooks/<int:pk>/test", hooks.test, name="test_webhook"),
+    path("webhooks/<int:pk>/delete", hooks.delete, name="delete_webhook"),
+    path("deliveries/<int:pk>/resend", hooks.resend, name="resend"),
+    # Keeping and deleting
+    path("scenes/<int:pk>/delete", keeping.delete, {"kind": "scene"}, name="delete_scene"),
+    path("videos/<int:pk>/delete", keeping.delete, {"kind": "video"}, name="delete_video"),
+    path("scenes/<int:pk>/retention", keeping.set_retention, name="set_retention"),
+    path("teams/<int:pk>/bin", keeping.show_bin, name="bin"),
+    path("teams/<int:pk>/bin/empty", keeping.empty, name="empty_bin"),
+    path("bin/<slug:kind>/<int:pk>/restore", keeping.restore, name="restore_from_bin"),
+    path("bin/<slug:kind>/<int:pk>/delete", keeping.erase, name="erase"),
     # Scenes and footage
     path("scenes/<int:pk>", inbox.scene_alarms, name="scene"),
     path("scenes/<int:pk>/footage", footage.footage, name="footage"),
@@ -41,10 +58,8 @@ urlpatterns = [
     path("scenes/<int:pk>/history", scene.history, name="history"),
     path("scenes/<int:pk>/settings", scene.settings, name="settings"),
     path("scenes/<int:pk>/settings/save", scene.save_settings, name="save_settings"),
-    path("scenes/<int:pk>/delete", scene.delete, name="delete_scene"),
     path("videos/<int:pk>", video.video, name="video"),
     path("videos/<int:pk>/purpose", footage.change_purpose, name="change_purpose"),
-    path("videos/<int:pk>/delete", footage.delete, name="delete_video"),
     path("videos/<int:pk>/player", video.player, name="player"),
     path("videos/<int:pk>/play", media.play, name="play"),
     path("videos/<int:pk>/clips/<int:frame>.mp4", media.clip, name="clip"),
@@ -114,3 +129,4 @@ urlpatterns = [
     path("scenes/<int:pk>/annotations.<slug:form>", exports.annotations, name="export_annotations"),
 ]
 handler404 = "portal.api.routes.not_found"
+handler500 = "portal.health.server_error"

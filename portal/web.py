@@ -4,15 +4,13 @@ import atexit
 import multiprocessing
 import os
 import sys
-import threading
 from collections.abc import Callable
-from importlib import import_module
 
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from portal.processes import end_with_parent
+from portal.processes import PARENT, end_with_parent
 
 THREADS = 24  # an upload holds one for as long as it lasts
 
@@ -21,21 +19,22 @@ def application() -> Callable[..., object]:
     from django.core.handlers.wsgi import WSGIHandler
     from django.urls import reverse
 
+    from portal import scratch
     from portal.boot import start_django
 
     end_with_parent()
     # Granian's threads abort the process, noisily, if they wake while Python is being taken down.
     atexit.register(os._exit, 0)
     start_django()
+    scratch.claim()
     reverse("home")  # imports every view now, not during the first request
-    # Likewise, but without delaying the start: inspecting a cell needs the engine.
-    threading.Thread(target=import_module, args=["xvad_engine.explain.cell"], daemon=True).start()
     return WSGIHandler()
 
 
 if __name__ == "__main__":
     multiprocessing.set_start_method("spawn")
     end_with_parent()
+    os.environ[PARENT] = str(os.getpid())  # for the process that Granian starts
     Granian(
         "portal.web:application",
         factory=True,

@@ -1,18 +1,23 @@
-"""What a worker does beside its jobs: recover lost ones, send email, and stop when told."""
+"""What a worker does beside its jobs: recover lost ones, tidy, send messages, and stop when told."""
 
 import logging
 import os
 import threading
+from collections.abc import Callable
 
 from django.conf import settings
 from django.db import close_old_connections
 
+from portal import scratch
+from portal.hooks import sending
 from portal.jobs import broker, reconciler
 from portal.jobs.runner import Runner
-from portal.review.notifications import send_due
-from portal.uploads.receiving import sweep
+from portal.keeping import retention, strays, tidying
+from portal.review import notifications
+from portal.storage import storage
+from portal.uploads import receiving
 
-INTERVAL_SECONDS = 3
+INTERVAL_SECONDS, RETENTION_SECONDS = 3, 600
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +34,6 @@ def keep_up(runner: Runner, stop: threading.Event) -> None:
                 reconciler.resend_lost(runner.may_take())
             elif idle:
                 broker.prune()
-                sweep()
         except Exception as error:
             logger.warning("Lost jobs can't be recovered just now: %s", error)
         was_idle = idle
@@ -39,11 +43,27 @@ def keep_up(runner: Runner, stop: threading.Event) -> None:
         os._exit(0)
 
 
-def keep_mailing(stop: threading.Event) -> None:
-    """In a thread of its own, as a mail server may be slow."""
-    while settings.SENDS_EMAIL and not stop.wait(INTERVAL_SECONDS):
-        try:
-            close_old_connections()
-            send_due()
-        except Exception as error:
-            logger.warning("Email can't be sent just now: %s", error)
+def do_chores(stop: threading.Event) -> None:
+    """Each list in a thread of its own, as another server may be slow. Workers can share them."""
+    lists: list[tuple[float, list[Callable[[], None]]]] = [
+        (INTERVAL_SECONDS, [scratch.sweep, storage.sweep, receiving.sweep, strays.sweep, tidying.tidy]),
+        (RETENTION_SECONDS, [retention.enforce, sending.prune]),
+        (1, [sending.send_due]),
+        (INTERVAL_SECONDS, [notifications.send_due] if settings.SENDS_EMAIL else []),
+    ]
+    for seconds, chores in lists:
+        threading.Thread(target=_repeat, args=(stop, seconds, chores), daemon=True).start()
+
+
+def _repeat(stop: threading.Event, seconds: float, chores: list[Callable[[], None]]) -> None:
+    while chores:
+        for chore in chores:
+            try:
+                close_old_connections()
+                chore()
+            except Exception as error:
+                logger.warning(
+                    "%s.%s failed, and will be tried again: %s", chore.__module__, chore.__name__, error
+                )
+        if stop.wait(seconds):
+            return

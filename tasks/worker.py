@@ -27,7 +27,7 @@ def main(lane: str, device: str) -> None:
     from portal.jobs.models import Lane
     from portal.jobs.runner import Runner
     from tasks.app import create_app
-    from tasks.upkeep import keep_mailing, keep_up
+    from tasks.upkeep import do_chores, keep_up
 
     Transport.polling_interval = POLL_SECONDS  # not an option: the transport hands its options to SQLAlchemy
     runner = Runner(lane, has_gpu=device != "cpu")
@@ -36,7 +36,7 @@ def main(lane: str, device: str) -> None:
     threading.Thread(target=keep_up, args=(runner, stop), daemon=True).start()
 
     if lane == Lane.COPIES:
-        threading.Thread(target=keep_mailing, args=(stop,), daemon=True).start()
+        do_chores(stop)
 
     def take_over_signals(**_: object) -> None:
         # Celery would finish the job first, which can take hours.

@@ -23,14 +23,17 @@ def pytest(args, *, services=False, alone=True):
 
 
 def everything(has_services):
-    """Two runs at a time, since the portal's spend much of theirs waiting."""
-    runs = [(["-m", "not portal"], False), (["-m", "portal"], False)]
-    runs += [(["-m", "both_setups", part], True) for part in ("tests/system", "tests/portal") if has_services]
+    """Three runs at a time, the longest first, since the portal's spend much of theirs waiting."""
+    faults = "tests/system/test_faults.py"
+    runs = [(["-m", "not portal"], False), (["-m", "portal", "--ignore", faults], False), ([faults], False)]
+    if has_services:  # all but the faults' share one Redis, so those that start workers are in one run
+        parts = [faults], ["tests/system", "--ignore", faults], ["tests/portal"]
+        runs += [(["-m", "both_setups", *part], True) for part in parts]
     print(
         f"Running the tests in {len(runs)} parts. Each reports when it ends, some minutes from now.",
         flush=True,
     )
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(3) as pool:
         return max(map(abs, pool.map(lambda run: pytest(run[0], services=run[1], alone=False), runs)))
 
 

@@ -31,16 +31,24 @@ ONE_SETUP = {
     "test_a_scan_can_be_taught_and_zoned",
     "test_one_training_video_two_alarms_at_once_and_a_new_sensitivity",
     "test_measuring_and_sharing",
+    "test_the_bin_the_audit_log_webhooks_and_two_factor",
+    "test_a_released_reference_finds_the_demos_runner",
+    "test_from_sign_in_to_a_comment_that_a_second_user_reads",
+    "test_cancel_frees_even_a_hung_worker_and_retry_finishes",
+    "test_nothing_outlives_a_killed_server",
 }
-ONLY_ON_SERVICES = "test_ped2_gives_the_command_lines_scores[api]"
+ONLY_ON_SERVICES = {
+    "test_ped2_gives_the_command_lines_scores[api]",
+    "test_no_call_crashes_or_departs_from_the_schema",  # Postgres refuses more than SQLite does
+}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent in (TESTS / "portal", TESTS / "system"):
-            if item.name == ONLY_ON_SERVICES and not os.environ["DATABASE_URL"]:
-                item.add_marker(pytest.mark.skip(reason="it runs on Postgres and Redis, and by browser here"))
+            if item.name in ONLY_ON_SERVICES and os.environ.get("CI") and not os.environ["DATABASE_URL"]:
+                item.add_marker(pytest.mark.skip(reason="it runs on Postgres and Redis"))
             if not {item.name, item.originalname} & ONE_SETUP:
                 item.add_marker("both_setups")
             # Those that need a slow fixture of the engine's tests run beside them, so that it is made once.

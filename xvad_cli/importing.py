@@ -30,9 +30,11 @@ def import_footage(
 
     startup.open_installation(data)
 
+    from portal import scratch
     from portal.scenes.adding import add_video, twin_notice
     from portal.scenes.models import Purpose
 
+    scratch.claim()
     with Console() as console:
         if not (found := find_footage(videos, fps, console)):
             return

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from xvad_cli.backups import backup, restore
 from xvad_cli.engine import fit, scan, score
 from xvad_cli.evaluate import ablate, evaluate
 from xvad_cli.importing import import_footage
@@ -44,5 +45,19 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-for command in (fit, score, scan, evaluate, ablate, label, models, serve, worker, adduser, import_footage):
+for command in (
+    fit,
+    score,
+    scan,
+    evaluate,
+    ablate,
+    label,
+    models,
+    serve,
+    worker,
+    adduser,
+    import_footage,
+    backup,
+    restore,
+):
     main.add_command(command)

@@ -1,9 +1,9 @@
 """A worker's row in the database: its device, its models, and that it is still there."""
 
+import logging
 import uuid
 from contextlib import suppress
 
-import click
 from django.db import Error, close_old_connections
 
 from portal.jobs import workers
@@ -29,7 +29,7 @@ class Presence:
             close_old_connections()
             workers.report_in(self._id, self.device.name, self.device.title, models_at_hand())
         except (Error, OSError) as error:
-            click.echo(f"The worker can't report in just now: {error}", err=True)
+            logging.getLogger(__name__).warning("The worker can't report in just now: %s", error)
 
     def __enter__(self) -> "Presence":
         self.report()

@@ -1,6 +1,7 @@
 """serve, worker and adduser."""
 
 import ipaddress
+import socket
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -65,13 +66,20 @@ def serve(port: int, host: str, data: Path | None, demo: bool, no_worker: bool) 
 
 @click.command()
 @data_option
+@click.option("--check", is_flag=True, help="Start nothing, and fail unless a worker on this host is alive.")
 @device_option
-def worker(data: Path | None) -> None:
-    """Run a worker for a portal that shares its database, broker and data folder."""
+def worker(data: Path | None, check: bool) -> None:
+    """Run a worker for a portal whose database, broker and files it shares."""
     from xvad_cli import startup
     from xvad_cli.supervisor import Supervisor
 
-    startup.open_installation(data)
+    startup.open_installation(data, startup.connect if check else startup.migrate)
+    if check:
+        from portal.jobs.workers import alive
+
+        if not alive().filter(host=socket.gethostname()).exists():
+            raise InputError(socket.gethostname(), "no worker here has reported in", "See its log")
+        return
     startup.open_broker()
 
     from xvad_cli.presence import Presence
@@ -89,8 +97,17 @@ def worker(data: Path | None) -> None:
 @click.option("--role", required=True, type=click.Choice(["viewer", "reviewer", "editor", "owner"]))
 @click.option("--password-stdin", is_flag=True, help="Read the password from stdin instead of asking.")
 @click.option("--token", is_flag=True, help="Also print an API token, as the last line.")
+@click.option("--no-two-factor", is_flag=True, help="Turn it off, for someone who has lost their codes.")
 @data_option
-def adduser(email: str, team: str, role: str, password_stdin: bool, token: bool, data: Path | None) -> None:
+def adduser(
+    email: str,
+    team: str,
+    role: str,
+    password_stdin: bool,
+    token: bool,
+    no_two_factor: bool,
+    data: Path | None,
+) -> None:
     """Create an account, or set an existing one's password and role."""
     from xvad_cli import startup
 
@@ -100,12 +117,14 @@ def adduser(email: str, team: str, role: str, password_stdin: bool, token: bool,
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     startup.open_installation(data)
 
-    from portal.teams.accounts import add_user, issue_token
+    from portal.teams.accounts import add_user, end_two_factor, issue_token
     from portal.teams.models import Role
 
     user, created = add_user(email, password, team, Role(role))
     click.echo(
         printable(f"{'Created' if created else 'Set the password of'} {user.email}, {role} in {team}.")
     )
+    if no_two_factor:
+        end_two_factor(user)
     if token:
         click.echo(issue_token(user, "Made by xvad adduser"))

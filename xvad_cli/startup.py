@@ -4,10 +4,11 @@ import http.client
 import os
 import socket
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from filelock import FileLock
 
 from portal.boot import migrate, start_django
@@ -17,12 +18,13 @@ from xvad_engine.errors import InputError
 READY_SECONDS = 120
 
 
-def open_installation(data: Path | None) -> None:
+def open_installation(data: Path | None, prepare: Callable[[], object] = migrate) -> None:
     if data is not None:
         os.environ["XVAD_DATA"] = str(data.absolute())  # children inherit it
     try:
         start_django()
-        migrate()
+        _open_bucket()
+        prepare()
     except ImproperlyConfigured as error:
         raise InputError("Settings", str(error).rstrip("."), "See docs/configuration.md") from None
     except OperationalError as error:
@@ -30,6 +32,25 @@ def open_installation(data: Path | None) -> None:
             "Check DATABASE_URL and the server" if os.environ.get("DATABASE_URL") else "Check the data folder"
         )
         raise InputError("The database", str(error).strip().splitlines()[0], remedy) from None
+
+
+def connect() -> None:
+    connection.ensure_connection()
+
+
+def _open_bucket() -> None:
+    from django.conf import settings
+
+    from portal.storage import storage
+
+    try:
+        if settings.BUCKET:
+            next(storage.sizes("check"), None)
+    except Exception as error:
+        remedy = "Check XVAD_S3_BUCKET, the AWS_ variables and the server"
+        raise InputError(
+            f"The bucket {settings.BUCKET}", str(error).splitlines()[0].rstrip("."), remedy
+        ) from None
 
 
 def open_broker() -> None:
@@ -59,14 +80,14 @@ def check_port(host: str, port: int) -> str:
 def wait_until_ready(supervisor: Supervisor, host: str, port: int) -> None:
     deadline = time.monotonic() + READY_SECONDS
     while time.monotonic() < deadline and supervisor.all_running():
-        connection = http.client.HTTPConnection(host, port, timeout=5)
+        web = http.client.HTTPConnection(host, port, timeout=5)
         try:
-            connection.request("GET", "/healthz", headers={"Host": "localhost"})
-            if connection.getresponse().status == 200:
+            web.request("GET", "/healthz", headers={"Host": "localhost"})
+            if web.getresponse().status == 200:
                 return
         except (OSError, http.client.HTTPException):
             pass
         finally:
-            connection.close()
+            web.close()
         time.sleep(0.1)
     raise InputError("The portal", "it did not start", "See the messages above")

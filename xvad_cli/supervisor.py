@@ -1,5 +1,6 @@
 """Keeping the server's processes running, and stopping them together."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -10,10 +11,13 @@ from types import TracebackType
 
 import click
 
+from portal import scratch
 from portal.processes import kill_tree, spawn
 
 STOP_SECONDS = 6
 RESTART_SECONDS = 2
+
+logger = logging.getLogger(__name__)
 
 
 class Supervisor:
@@ -41,9 +45,7 @@ class Supervisor:
                 each_round()
             for command, process in self._running.items():
                 if process.poll() is not None:
-                    click.echo(
-                        f"{' '.join(command)} ended with {process.returncode}; restarting it.", err=True
-                    )
+                    logger.warning("%s ended with %d; restarting it.", " ".join(command), process.returncode)
                     self._running[command] = spawn(*command)
 
     def __exit__(
@@ -57,6 +59,7 @@ class Supervisor:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(max(0, deadline - time.monotonic()))
             kill_tree(process)
+        scratch.sweep()
         return kind is KeyboardInterrupt
 
     @staticmethod

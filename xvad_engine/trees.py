@@ -14,6 +14,7 @@ from typing import IO
 
 from natsort import natsorted, ns
 
+from xvad_engine import s3
 from xvad_engine.errors import InputError
 from xvad_engine.limits import FILE_SIZE, UNPACKED_SIZE, ZIP_ENTRIES
 from xvad_engine.observer import Observer
@@ -23,8 +24,16 @@ Listing = Iterator[tuple[Path, list[str]]]  # folders with their files' names, a
 DAMAGED = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, ValueError)
 
 
+def _is_remote(path: Path) -> bool:
+    return path.parts[:1] == (s3.SCHEME,)
+
+
+def _holder(path: Path) -> "Tree":
+    return BucketTree() if _is_remote(path) else Tree()
+
+
 def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+    return path.suffix.lower() == ".zip" and (_is_remote(path) or path.is_file())
 
 
 def zip_around(path: Path) -> Path | None:
@@ -82,6 +91,20 @@ class Tree:
             raise InputError(name, "the file can't be read to its end", "Copy it again") from None
 
 
+class BucketTree(Tree):
+    """Single objects, of which a zip is one."""
+
+    def size(self, path: Path) -> int:
+        with self.open(path, path.name) as file:
+            return file.seek(0, os.SEEK_END)
+
+    def open(self, path: Path, name: str) -> IO[bytes]:
+        try:
+            return s3.open_object(path.parts[1], "/".join(path.parts[2:]))
+        except FileNotFoundError:
+            raise InputError(name, "the file is not in the bucket", "Upload it again") from None
+
+
 class ZipTree(Tree):
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self._path, self._archive = path, archive
@@ -131,7 +154,7 @@ class ZipTree(Tree):
 @contextmanager
 def open_zip(path: Path, name: str) -> Iterator[zipfile.ZipFile]:
     """Within the limits. An entry never gives more bytes than the zip's index says."""
-    with Tree().open(path, name) as file:
+    with _holder(path).open(path, name) as file:
         try:
             # The last record counts the entries, and reading millions of them would take minutes.
             if record := zipfile._EndRecData(file):  # type: ignore[attr-defined]
@@ -151,7 +174,7 @@ def open_zip(path: Path, name: str) -> Iterator[zipfile.ZipFile]:
 def tree_of(path: Path, name: str = "") -> Iterator[Tree]:
     """The one that holds this path. `name` is what to call a zip."""
     if (outer := zip_around(path)) is None:
-        yield Tree()
+        yield _holder(path)
     else:
         with open_zip(outer, name or outer.name) as archive:
             yield ZipTree(outer, archive)

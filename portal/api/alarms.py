@@ -7,14 +7,20 @@ from ninja.pagination import paginate
 
 from portal.access import fetch
 from portal.api.common import PROBLEMS, Call, Paging
-from portal.api.schemas import AlarmDetail, AlarmOut, AssigneeIn, Problem, VerdictIn
+from portal.api.files import scored_result
+from portal.api.schemas import AlarmDetail, AlarmFilters, AlarmOut, AssigneeIn, DeedOut, Problem, VerdictIn
+from portal.feedback import cleaned
 from portal.review import deciding, ranking
-from portal.review.models import Alarm
+from portal.review.cells import inspect_cell
+from portal.review.filters import Filters
+from portal.review.models import Alarm, Work
 from portal.review.objects import with_objects
 from portal.review.ranking import PUBLISHED
 from portal.scenes.models import Scene
+from portal.teams import audit
 from portal.teams.models import Role, User
 from xvad_engine.errors import InputError
+from xvad_engine.explain.cell import Inspection
 
 router = Router(tags=["Alarms"])
 ALARMS = with_objects(PUBLISHED.select_related("video__scene", "assignee"))
@@ -37,9 +43,34 @@ def list_alarms(
     return with_objects(alarms.select_related("assignee"))
 
 
+@router.get("/alarms", response={200: list[AlarmOut], **PROBLEMS})
+@paginate(Paging)
+def inbox(request: Call, filters: Query[AlarmFilters]) -> QuerySet[Alarm]:
+    """Of all your scenes, the rarest first."""
+    cleaned(asked := Filters(request.auth, request.GET))
+    return with_objects(asked.ranked().all().select_related("assignee"))
+
+
+@router.get("/alarms/{int:id}/history", response={200: list[DeedOut], **PROBLEMS})
+@paginate(Paging)
+def history(request: Call, id: int) -> list[Work]:
+    return deciding.history(fetch(request.auth, ALARMS, pk=id))
+
+
+@router.get(
+    "/videos/{int:id}/frames/{int:frame}/cells/{int:cell}",
+    response={200: Inspection, 409: Problem, **PROBLEMS},
+)
+def inspect(request: Call, id: int, frame: int, cell: int) -> Inspection:
+    """Why a cell has its score. Cells are counted row by row."""
+    return inspect_cell(scored_result(request, id), frame, cell)
+
+
 @router.get("/alarms/{int:id}", response={200: AlarmDetail, **PROBLEMS})
 def get_alarm(request: Call, id: int) -> Alarm:
-    return fetch(request.auth, ALARMS, pk=id)
+    alarm = fetch(request.auth, ALARMS, pk=id)
+    audit.viewed(request.auth, alarm.video, f"opened {alarm.title}", str(alarm.pk))
+    return alarm
 
 
 @router.post("/alarms/{int:id}/verdict", response={200: AlarmDetail, 409: Problem, **PROBLEMS})

@@ -5,9 +5,18 @@ from ninja.pagination import paginate
 from portal.access import fetch
 from portal.api.alarms import ALARMS
 from portal.api.common import PROBLEMS, Call, Paging
-from portal.api.schemas import AnnotationIn, AnnotationOut, CommentChange, CommentIn, CommentOut
+from portal.api.schemas import (
+    AnnotationIn,
+    AnnotationOut,
+    CommentChange,
+    CommentIn,
+    CommentOut,
+    NotificationOut,
+    WatchedIn,
+)
 from portal.review import annotations, discussion
-from portal.review.models import Annotation, Comment
+from portal.review.models import Annotation, Comment, Notification
+from portal.review.notifications import addressed_to
 from portal.scenes.models import Video
 from portal.teams.models import Role
 
@@ -63,4 +72,44 @@ def delete_annotation(request: Call, id: int) -> Status[None]:
     """For its author, or an editor."""
     annotation = fetch(request.auth, Annotation.objects.all(), Role.REVIEWER, pk=id)
     annotations.delete_annotation(annotation, request.auth)
+    return Status(204, None)
+
+
+@router.put("/annotations/{int:id}", response={200: AnnotationOut, **PROBLEMS})
+def change_annotation(request: Call, id: int, body: AnnotationIn) -> Annotation:
+    annotation = fetch(request.auth, Annotation.objects.all(), Role.REVIEWER, pk=id)
+    return annotations.annotate(annotation, request.auth, **body.model_dump())
+
+
+@router.get("/videos/{int:id}/comments", response={200: list[CommentOut], **PROBLEMS})
+@paginate(Paging)
+def list_video_comments(request: Call, id: int) -> QuerySet[Comment]:
+    """With those on its alarms."""
+    return discussion.COMMENTS.filter(video=fetch(request.auth, Video.objects.all(), pk=id)).exclude(text="")
+
+
+@router.post("/videos/{int:id}/comments", response={201: CommentOut, **PROBLEMS})
+def comment_on_video(request: Call, id: int, body: CommentIn) -> Status[Comment]:
+    """It needs a `frame`, or a `parent`."""
+    video = fetch(request.auth, Video.objects.all(), Role.REVIEWER, pk=id)
+    return Status(201, discussion.add_comment(video, request.auth, **body.model_dump()))
+
+
+@router.put("/videos/{int:id}/watched", response={204: None, **PROBLEMS})
+def mark_watched(request: Call, id: int, body: WatchedIn) -> Status[None]:
+    annotations.mark_watched(
+        fetch(request.auth, Video.objects.all(), Role.REVIEWER, pk=id), request.auth, body.watched
+    )
+    return Status(204, None)
+
+
+@router.get("/notifications", response={200: list[NotificationOut], **PROBLEMS})
+@paginate(Paging)
+def list_notifications(request: Call) -> QuerySet[Notification]:
+    return addressed_to(request.auth).select_related("actor")
+
+
+@router.post("/notifications/read", response={204: None, **PROBLEMS})
+def read_notifications(request: Call) -> Status[None]:
+    request.auth.notifications.update(is_read=True)
     return Status(204, None)

@@ -1,16 +1,47 @@
 """The API as a whole, and its errors: always `{"detail": "one sentence or two"}`."""
 
-from django.core.exceptions import PermissionDenied
+from typing import Any
+
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 
-from portal.api import alarms, jobs, notes, objects, scenes, uploads
+from portal.api import (
+    alarms,
+    files,
+    hooks,
+    jobs,
+    keeping,
+    measuring,
+    notes,
+    objects,
+    scenes,
+    teaching,
+    teams,
+    uploads,
+)
 from portal.api.common import TokenAuth
 from xvad_engine.errors import InputError
 
-api = NinjaAPI(
+
+class Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> Any:
+        """With each tuple as an array of a fixed length, since many tools misread `prefixItems`."""
+        _plain_arrays(schema := super().get_openapi_schema(**options))
+        return schema
+
+
+def _plain_arrays(part: object) -> None:
+    if isinstance(part, dict) and "prefixItems" in part:
+        kinds = list({repr(kind): kind for kind in part.pop("prefixItems")}.values())
+        part["items"] = {"anyOf": kinds} if kinds[1:] else kinds[0]
+    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        _plain_arrays(inner)
+
+
+api = Api(
     title="X-VAD",
     version="1",
     description="Make a token on your account page, or with `xvad adduser --token`, and press Authorize.",
@@ -18,7 +49,20 @@ api = NinjaAPI(
     auth=TokenAuth(),
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
-for module in (scenes, uploads, jobs, alarms, notes, objects):
+for module in (
+    scenes,
+    uploads,
+    jobs,
+    alarms,
+    notes,
+    objects,
+    teaching,
+    measuring,
+    files,
+    keeping,
+    teams,
+    hooks,
+):
     api.add_router("", module.router)
 
 
@@ -47,3 +91,4 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 api.exception_handler(Http404)(not_found)
 api.exception_handler(PermissionDenied)(lambda request, error: _problem(403, str(error)))
 api.exception_handler(InputError)(lambda request, error: _problem(400, str(error)))
+api.exception_handler(BadRequest)(lambda request, error: _problem(400, f"{error}."))

@@ -6,18 +6,25 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.move import file_move_safe
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
 from ninja import File, Form, Router, Status, UploadedFile
-from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from portal.access import fetch, role_on, visible
 from portal.api.common import PROBLEMS, Call, Paging
-from portal.api.schemas import Problem, SceneChange, SceneIn, SceneOut, TeamOut, UploadOut, VideoOut
+from portal.api.schemas import (
+    ActivityOut,
+    Problem,
+    SceneChange,
+    SceneIn,
+    SceneOut,
+    UploadOut,
+    VideoChange,
+    VideoOut,
+)
+from portal.jobs.requests import request_demo
 from portal.scenes import footage, manage
 from portal.scenes.adding import add_upload, name_on_disk
-from portal.scenes.exports import export_result
-from portal.scenes.models import Purpose, Scene, Video
+from portal.scenes.models import Activity, Purpose, Scene, Video
 from portal.teams.models import Role, Team, User
 from portal.text import clean_name
 from xvad_engine.errors import InputError
@@ -26,13 +33,6 @@ from xvad_engine.options import DEFAULT_METHOD
 
 router = Router(tags=["Scenes and footage"])
 SCENES = Scene.objects.select_related("team", "current")
-CSV = {"responses": {200: {"description": "OK", "content": {"text/csv": {"schema": {"type": "string"}}}}}}
-
-
-@router.get("/teams", response={200: list[TeamOut], **PROBLEMS})
-@paginate(Paging)
-def list_teams(request: Call) -> QuerySet[Team]:
-    return visible(request.auth, Team.objects.all())
 
 
 @router.get("/scenes", response={200: list[SceneOut], **PROBLEMS})
@@ -112,20 +112,23 @@ def get_video(request: Call, id: int) -> Video:
     return fetch(request.auth, Video.objects.all(), pk=id)
 
 
-@router.delete("/videos/{int:id}", response={204: None, **PROBLEMS})
-def delete_video(request: Call, id: int) -> Status[None]:
-    """Refused if anyone has judged or discussed it."""
-    footage.delete_video(fetch(request.auth, Video.objects.all(), Role.EDITOR, pk=id), request.auth)
-    return Status(204, None)
+@router.patch("/videos/{int:id}", response={200: VideoOut, **PROBLEMS})
+def move_video(request: Call, id: int, body: VideoChange) -> Video:
+    video = fetch(request.auth, Video.objects.all(), Role.EDITOR, pk=id)
+    footage.change_purpose(video, request.auth, body.purpose)
+    video.refresh_from_db()
+    return video
 
 
-@router.get("/videos/{int:id}/scores.csv", response={200: None, 409: Problem, **PROBLEMS}, openapi_extra=CSV)
-def get_scores(request: Call, id: int) -> HttpResponseBase:
-    """The file that `xvad score` writes, from the current reference."""
-    video = fetch(request.auth, Video.objects.select_related("scene"), pk=id)
-    result = video.results.filter(reference=video.scene.current_id, partial=False).first()
-    if result is None:
-        raise HttpError(
-            409, f"{video}: the current reference has not scored it. Score the scene, and wait for that."
-        )
-    return export_result(result, "csv")
+@router.get("/scenes/{int:id}/activity", response={200: list[ActivityOut], **PROBLEMS})
+@paginate(Paging)
+def list_activity(request: Call, id: int) -> QuerySet[Activity]:
+    """Newest first."""
+    return fetch(request.auth, SCENES, pk=id).activity.select_related("user")
+
+
+@router.post("/teams/{int:id}/demo", response={201: SceneOut, **PROBLEMS})
+def add_demo(request: Call, id: int) -> Status[Scene]:
+    return Status(
+        201, request_demo(fetch(request.auth, Team.objects.all(), Role.EDITOR, pk=id), request.auth)
+    )

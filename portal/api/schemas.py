@@ -1,6 +1,6 @@
 """What the API takes and gives."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 from uuid import UUID
 
@@ -9,9 +9,8 @@ from ninja import Field, Schema
 from portal.jobs.models import Job, Kind, State
 from portal.jobs.workers import blocker
 from portal.links import absolute_url
-from portal.review.models import Alarm, Decision
+from portal.review.models import Alarm, Decision, Work
 from portal.scenes.models import Purpose, Scene, Video
-from portal.teams.models import Role
 from xvad_engine.explain.records import Explanation, Rarity
 from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
@@ -22,12 +21,6 @@ BOX = "Left, top, right and bottom, in fractions of the picture"
 
 class Problem(Schema):
     detail: str
-
-
-class TeamOut(Schema):
-    id: int
-    name: str
-    role: Role = Field(alias="my_role")
 
 
 class Linked(Schema):
@@ -65,6 +58,7 @@ class SceneOut(Linked):
     flow: str
     labeller: str
     prompts: list[str]
+    retention_days: int | None
     reference_flow: str | None = Field(None, alias="current.settings.flow", description="What `flow` came to")
     reference_summary: str | None = Field(
         None, alias="current.summary", description="The false alarms to expect"
@@ -83,6 +77,16 @@ class VideoOut(Linked):
     duration: float | None
     fps: float | None = Field(description="Only if it was stated at upload")
     notice: str = Field(description="What reading the video revealed, such as damage")
+
+
+class VideoChange(Schema):
+    purpose: Purpose
+
+
+class ActivityOut(Schema):
+    user: str = Field(alias="user.email")
+    text: str
+    created_at: datetime
 
 
 class UploadOut(VideoOut):
@@ -143,6 +147,43 @@ class AlarmOut(Linked):
     @staticmethod
     def resolve_verdict(obj: Alarm) -> str | None:
         return obj.verdict or None
+
+
+class AlarmFilters(Schema):
+    scene: int | None = None
+    video: int | None = None
+    group: int | None = None
+    verdict: Literal["none", "confirmed", "normal", "unsure"] | None = None
+    assignee: str | None = Field(None, description="`me`, `none` or a user's id")
+    cause: str | None = None
+    object: str | None = None
+    since: date | None = Field(None, description="Of the upload")
+    until: date | None = None
+    start: float | None = Field(None, description="Seconds into the video")
+    end: float | None = None
+
+
+class DeedOut(Schema):
+    author: str = Field(alias="author.email")
+    text: str
+    created_at: datetime
+
+    @staticmethod
+    def resolve_text(obj: Work) -> str:
+        return str(obj)
+
+
+class NotificationOut(Schema):
+    id: int
+    actor: str = Field(alias="actor.email")
+    text: str
+    path: str
+    is_read: bool
+    created_at: datetime
+
+
+class WatchedIn(Schema):
+    watched: bool
 
 
 class AlarmDetail(AlarmOut):

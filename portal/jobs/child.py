@@ -1,24 +1,23 @@
-"""The process that does jobs: `python -m portal.jobs.child LANE SCRATCH_FOLDER`.
+"""The process that does jobs: `python -m portal.jobs.child LANE`.
 
 It reads `[job id, lease]` lines, and answers with progress and then `done`.
 """
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 
 import psutil
 
+from portal import scratch
 from portal.boot import start_django
 from portal.processes import end_with_parent
 from xvad_engine.devices import VARIABLE
 
 
-def main(lane: str, scratch: str) -> None:
+def main(lane: str) -> None:
     def orphaned() -> None:
-        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
     def answer(line: object) -> None:
@@ -27,10 +26,10 @@ def main(lane: str, scratch: str) -> None:
         except BrokenPipeError:
             orphaned()
 
-    tempfile.tempdir = scratch
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # whatever a library prints must not be read as an answer
     start_django()
+    tempfile.tempdir = str(scratch.claim())
     end_with_parent(orphaned)
 
     from django.db import close_old_connections

@@ -2,24 +2,29 @@
 
 import hashlib
 import json
+import logging
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import connection, transaction
 from django.db.models import F
 from django.db.models.functions import Greatest, Now
 
-from portal.jobs import broker
+from portal.hooks import events
+from portal.jobs import broker, tallies
 from portal.jobs.models import ASKED, Fault, Job, JobQuerySet, Kind, Lane, State
 from portal.scenes.models import Video, changing
 from portal.teams.models import User
 
-LEASE = timedelta(seconds=20)  # by the database's clock, which all workers share
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)  # by the database's clock, which all workers share
 MAX_ATTEMPTS = 3
 LANES = {Kind.COPY: Lane.COPIES, Kind.INDEX: Lane.COPIES, Kind.LABEL: Lane.GPU}
+
+logger = logging.getLogger(__name__)
 
 
 class LeaseLostError(Exception):
@@ -103,6 +108,10 @@ def publishing(job: Job) -> Iterator[None]:
     with changing(job.scene_id):
         if not holds(job):
             raise LeaseLostError
+        if connection.vendor == "postgresql":  # or a worker that freezes in here would lock its scene
+            connection.cursor().execute(
+                f"SET LOCAL idle_in_transaction_session_timeout = '{3 * LEASE.seconds}s'"
+            )
         yield
 
 
@@ -126,7 +135,9 @@ def fail(job: Job, error: str, fault: Fault) -> None:
 def crashed(job: Job, cause: str) -> None:
     """The attempt died through no fault of the footage. Does nothing if it had already ended."""
     with suppress(LeaseLostError), publishing(job):
+        logger.warning("Attempt %d failed: %s", job.attempts, cause, extra={"job": job.pk, "kind": job.kind})
         if job.attempts < MAX_ATTEMPTS:
+            transaction.on_commit(lambda: tallies.count(job.kind, tallies.RETRIED), robust=True)
             _requeue(job)
         else:
             subject = job.video or job.scene
@@ -160,3 +171,15 @@ def _end(job: Job, state: State, **fields: Any) -> None:
         state=state, lease=None, lease_expires_at=None, finished_at=Now(), **fields
     )
     nudge(Job.objects.filter(needs=job))
+    Video.everything.filter(pk=job.video_id or 0).update(stored_bytes=None)
+    ended: Any = Job.objects.timed().get(pk=job.pk)
+    outcome, seconds = (
+        "_".join(filter(None, [state, ended.fault])),
+        (ended.spent or timedelta()).total_seconds(),
+    )
+    facts = {"job": job.pk, "kind": job.kind, "scene": job.scene_id, "outcome": outcome, "seconds": seconds}
+    logger.info("Ended", extra=facts | {"error": ended.error})
+    # Afterwards, as scenes share these rows and must hold no lock but their own.
+    transaction.on_commit(lambda: tallies.count(job.kind, outcome, seconds), robust=True)
+    if job.kind in ASKED:
+        events.job_finished(ended)

@@ -154,6 +154,20 @@ def _done(jobs: list[Job]) -> float:
     return sum(weight * done for weight, done in parts) / sum(weight for weight, _ in parts) if parts else 1
 
 
+class Tally(models.Model):
+    kind = models.CharField(max_length=10, choices=Kind)
+    outcome = models.CharField(max_length=20)
+    bucket = models.PositiveSmallIntegerField()  # of their times
+    count = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "outcome", "bucket"], name="one_tally")]
+
+    def __str__(self) -> str:
+        return f"{self.count} {self.kind} jobs {self.outcome}"
+
+
 class Worker(models.Model):
     """One `xvad worker`, as it last reported."""
 

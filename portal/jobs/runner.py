@@ -3,16 +3,14 @@
 import json
 import logging
 import queue
-import shutil
 import subprocess
-import tempfile
 import threading
 import time
 from contextlib import suppress
 
-from django.conf import settings
 from django.db import Error, close_old_connections
 
+from portal import scratch
 from portal.jobs import lifecycle, workers
 from portal.jobs.models import Job, JobQuerySet, Lane
 from portal.processes import kill_tree, spawn
@@ -30,9 +28,8 @@ class Child:
     """Kept between jobs, because importing the engine takes longer than a short video does."""
 
     def __init__(self, lane: str) -> None:
-        self._scratch = tempfile.mkdtemp(prefix="worker-", dir=settings.FILE_UPLOAD_TEMP_DIR)
         pipe = subprocess.PIPE
-        self.process = spawn("portal.jobs.child", lane, self._scratch, stdin=pipe, stdout=pipe)
+        self.process = spawn("portal.jobs.child", lane, stdin=pipe, stdout=pipe)
         self.lines: queue.SimpleQueue[str] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -43,7 +40,7 @@ class Child:
 
     def kill(self) -> None:
         kill_tree(self.process)
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        scratch.sweep()
 
     def _listen(self) -> None:
         assert self.process.stdout
@@ -125,7 +122,7 @@ class Runner:
         try:
             return lifecycle.renew(job, progress)
         except Error as error:
-            logger.warning("%s: the database doesn't answer: %s", job, error)
+            logger.warning("The database doesn't answer: %s", error, extra={"job": job.pk})
             close_old_connections()
             return True  # the work goes on; publishing checks the lease again
 

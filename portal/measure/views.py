@@ -6,17 +6,15 @@ from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch
 from portal.feedback import reporting
-from portal.jobs import lifecycle
 from portal.jobs.models import Kind
-from portal.jobs.requests import fit_params, request_trial
+from portal.jobs.requests import request_trial
 from portal.jobs.status import scene_status
 from portal.measure import drafts, labels
 from portal.measure.comparing import SOURCES, Comparison, compare, with_truth
 from portal.measure.models import LabelDraft
-from portal.scenes.models import Purpose, Reference, Scene, Video, record
+from portal.measure.studies import request_studies
+from portal.scenes.models import Reference, Scene, Video
 from portal.teams.models import Role
-from xvad_engine.errors import InputError
-from xvad_engine.reference.training import require_enough
 from xvad_engine.video.suffixes import MASKS
 
 SCENES = Scene.objects.select_related("team", "current")
@@ -121,10 +119,5 @@ def remove_labels(request: Request, pk: int) -> HttpResponse:
 def run_studies(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
     with reporting(request):
-        if not labels.labelled(scene).exists():
-            raise InputError(scene.name, "the studies need labels", "Upload some first")
-        videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
-        require_enough({video.sha256: video.name for video in videos}.values(), "paper")
-        if lifecycle.enqueue(pk, Kind.STUDY, fit_params(scene, videos, "paper"), user=request.user)[1]:
-            record(pk, request.user, "started the paper's studies")
+        request_studies(scene, request.user)
     return redirect("measure", pk)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.urls import reverse
 
+from portal.hooks import events
 from portal.review import anchors
 from portal.review.models import Alarm, Assignment, Comment, Deed, Verdict, Work
 from portal.review.notifications import notify
@@ -38,6 +39,7 @@ def judge(alarm: Alarm, user: User, decision: str, was: str | None = None) -> No
             f"marked {alarm.title} as {decision}" if decision else f"took back the verdict on {alarm.title}"
         )
         record(alarm.video.scene_id, user, done)
+        events.verdict_given(alarm, user, decision)
         if theirs and theirs.decision not in ("", decision):
             text = f"{done}; you had marked it {theirs.decision}"
             notify([theirs.author], user, alarm.video.scene_id, text, alarm.get_absolute_url())

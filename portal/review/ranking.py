@@ -20,8 +20,9 @@ def raised_by(*references: int | None) -> QuerySet[Alarm]:
 
 
 def searched(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
-    """Less those of footage that has since been moved. A join would keep the database from its indexes."""
-    return alarms.exclude(video__in=Video.objects.filter(purpose=Purpose.TRAIN).values("pk"))
+    """Less those of footage since moved or binned. A join would keep the database off its indexes."""
+    moved = Video.everything.filter(Q(purpose=Purpose.TRAIN) | Q(binned_at__isnull=False))
+    return alarms.exclude(video__in=moved.values("pk"))
 
 
 def with_verdict(alarms: QuerySet[Alarm], verdict: str | None) -> QuerySet[Alarm]:
@@ -29,7 +30,8 @@ def with_verdict(alarms: QuerySet[Alarm], verdict: str | None) -> QuerySet[Alarm
 
 
 def verdict_counts(alarms: QuerySet[Alarm]) -> dict[str, int]:
-    counts = alarms.order_by().values_list("verdict").annotate(Count("pk"))
+    # Counting ids instead would read each wide row, and not only the index.
+    counts = alarms.order_by().values_list("verdict").annotate(count=Count("*"))
     return {verdict or UNJUDGED: count for verdict, count in counts}
 
 
@@ -61,7 +63,7 @@ class Ranking:
         )
 
     def group_sizes(self, leaders: list[Alarm]) -> dict[int, int]:
-        return dict(self._members(leaders).order_by().values_list("group").annotate(Count("pk")))
+        return dict(self._members(leaders).order_by().values_list("group").annotate(count=Count("*")))
 
     def followers(self, leaders: list[Alarm], most: int) -> QuerySet[Alarm]:
         """The next few of each one's group."""

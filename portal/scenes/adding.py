@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
 
+from portal.keeping.strays import unclaimed
 from portal.scenes.models import Purpose, Scene, Video, changing, record
-from portal.storage import delete_folder
+from portal.storage import storage
 from portal.teams.models import User
 from xvad_engine.errors import InputError, NoRateError, printable
 from xvad_engine.observer import Listener, Observer
@@ -105,24 +105,21 @@ def add_video(
         return same, False
 
     video = Video(scene=scene, name=name, purpose=purpose, suffix=suffix, fps=footage.fps, **asdict(info))
-    video.folder, kept = Video.new_folder(scene), False
-    try:
-        with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-            own = (linkable and _linked(footage, Path(scratch))) or as_one_file(
-                footage, Path(scratch), observer
-            )
-            video.sha256, video.size = own.digest(observer), Path(own.path).stat().st_size
+    video.folder = Video.new_folder(scene)
+    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+        own = (linkable and _linked(footage, Path(scratch))) or as_one_file(footage, Path(scratch), observer)
+        video.sha256, video.size = own.digest(observer), Path(own.path).stat().st_size
+        with unclaimed(video.folder, video.size) as claim:
             with Path(own.path).open("rb") as file:
-                default_storage.save(video.file, _Movable(file))
-        with changing(scene.pk):
-            if same := alike.filter(sha256=video.sha256).first():
-                return same, False
-            video.save()
-            record(scene.pk, user, f"uploaded {name} as {purpose.label}")
-        kept = True
-    finally:
-        if not kept:
-            delete_folder(video.folder)
+                storage.save(video.file, _Movable(file))
+            with changing(scene.pk):
+                if not Scene.objects.filter(pk=scene.pk).exists():
+                    raise InputError(scene.name, "the scene has just been deleted", "Restore it from the bin")
+                if same := alike.filter(sha256=video.sha256).first():
+                    return same, False
+                claim()
+                video.save()
+                record(scene.pk, user, f"uploaded {name} as {purpose.label}")
     return video, True
 
 

@@ -12,16 +12,19 @@ from portal.media import download
 from portal.scenes.models import Result
 from portal.scenes.stored import trace_of
 from portal.storage import open_stored
+from portal.teams import audit
+from portal.teams.models import User
 from xvad_engine.errors import InputError
 from xvad_engine.results.cells import write_cells
 
 
-def export_result(result: Result, form: str) -> HttpResponseBase:
+def export_result(result: Result, form: str, user: User) -> HttpResponseBase:
     """`form` is `csv`, `json` or `npz`."""
     if result.partial or (
         not result.chunks and form == "npz"
     ):  # a file that stops early would pass for a whole one
         raise InputError(result.video.name, "only part of it has been scored", "Let scoring finish")
+    audit.exported(user, result.video.scene, f"the scores of {result.video}, as {form.upper()}")
     name, trace = f"{result.video.stem}.{form}", trace_of(result)
     if form == "csv":
         return download(trace.csv(), name)

@@ -1,4 +1,4 @@
-"""Creating, changing and deleting scenes."""
+"""Creating and changing scenes."""
 
 from types import EllipsisType
 
@@ -8,10 +8,8 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Kind
 from portal.review.objects import request_peaks
 from portal.scenes.models import Scene, changing, record
-from portal.storage import delete_folder
 from portal.teams.models import Team, User
 from portal.text import clean_name
-from xvad_engine.errors import InputError
 from xvad_engine.objects.prompts import PAPER_PROMPTS, clean_prompts
 from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS, check_false_alarms, choose
 
@@ -60,12 +58,3 @@ def change_scene(
             for job in scene.jobs.active().filter(kind=Kind.LABEL).exclude(params__key=scene.labeller_key):
                 lifecycle.cancel(job)
             request_peaks(scene.pk)
-
-
-def delete_scene(scene: Scene) -> None:
-    folder = scene.folder
-    with changing(scene.pk):
-        if scene.videos.exists():
-            raise InputError(scene.name, "the scene still has footage", "Remove its videos first")
-        scene.delete()
-    delete_folder(folder)

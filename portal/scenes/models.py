@@ -4,19 +4,41 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
+from typing import ClassVar, Self, TypeVar
 
 import msgspec
 from django.db import models, transaction
 from django.urls import reverse
 
-from portal.teams.models import Team, User
+from portal.teams import audit
+from portal.teams.models import AuditKind, Team, User
 from portal.text import NAME_LIMIT
 from xvad_engine.features.settings import Settings
 from xvad_engine.options import DEFAULT_METHOD
 from xvad_engine.reference.recipe import Recipe
 
+M = TypeVar("M", bound=models.Model)
 
-class Scene(models.Model):
+
+class Kept(models.Manager[M]):
+    def get_queryset(self) -> models.QuerySet[M]:
+        return super().get_queryset().filter(binned_at=None)
+
+
+class Binnable(models.Model):
+    """In the bin, it is out of `objects` and its parent's lists, and `portal.access` hides its parts."""
+
+    binned_at = models.DateTimeField(null=True)
+    binned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody: by retention
+
+    objects: ClassVar[Kept[Self]] = Kept()
+    everything: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        abstract = True
+
+
+class Scene(Binnable):
     MEMBERSHIPS = "team__memberships"
 
     team = models.ForeignKey(Team, models.PROTECT, related_name="scenes")
@@ -27,6 +49,7 @@ class Scene(models.Model):
     labeller = models.CharField(max_length=20, default="auto")
     prompts = models.JSONField(default=list)  # empty: the paper's
     subjects = models.JSONField(default=list)  # every label that its alarms have had, to filter by
+    retention_days = models.PositiveIntegerField(null=True)  # for its footage to search; null keeps it
     is_demo = models.BooleanField(default=False)
     current = models.ForeignKey("Reference", models.SET_NULL, null=True, related_name="+")
     revision = models.PositiveBigIntegerField(default=0)  # rises with every change, so open pages can follow
@@ -50,12 +73,15 @@ class Scene(models.Model):
     def folder(self) -> str:
         return f"teams/{self.team_id}/scenes/{self.pk}"
 
+    def new_reference_file(self) -> str:
+        return f"{self.folder}/references/{uuid.uuid4().hex}.xvad"
+
 
 @contextmanager
 def changing(scene_id: int) -> Iterator[None]:
     """A transaction that has the scene to itself. It is the only lock taken, so nothing can deadlock."""
     with transaction.atomic():
-        Scene.objects.filter(pk=scene_id).update(revision=models.F("revision") + 1)
+        Scene.everything.filter(pk=scene_id).update(revision=models.F("revision") + 1)
         yield
 
 
@@ -64,7 +90,7 @@ class Purpose(models.TextChoices):
     TEST = "test", "footage to search"
 
 
-class Video(models.Model):
+class Video(Binnable):
     """An untouched original. What is made from it is stored in the same folder."""
 
     MEMBERSHIPS = "scene__team__memberships"
@@ -86,6 +112,8 @@ class Video(models.Model):
     black_lead = models.BooleanField(default=False)  # its first frame was dropped, as Algorithm A1 says
     watched_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # from start to end
     notice = models.TextField(blank=True)  # what reading it revealed
+    stored_bytes = models.PositiveBigIntegerField(null=True)  # of its folder; null until that has been tidied
+    restored_at = models.DateTimeField(null=True)  # from the bin
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -239,5 +267,8 @@ class Activity(models.Model):
 
 
 def record(scene_id: int, user: User | None, text: str) -> None:
+    """In the scene's history, and in the team's audit log, which outlasts the scene."""
+    team_id, name = Scene.everything.values_list("team", "name").get(pk=scene_id)
+    audit.note(team_id, user, AuditKind.CHANGE, text, name)
     if user is not None:
         Activity.objects.create(scene_id=scene_id, user=user, text=text)

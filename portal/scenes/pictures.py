@@ -5,12 +5,11 @@ from typing import IO
 from urllib.parse import urlencode
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from portal.scenes.models import Video
 from portal.scenes.stored import footage_of, timeline_of
-from portal.storage import open_stored
+from portal.storage import open_stored, storage
 from xvad_engine import excerpts
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import Box
@@ -31,7 +30,7 @@ def no_such_frame(video: Video, frame: int) -> InputError:
 
 
 def still(video: Video, frame: int) -> IO[bytes]:
-    if default_storage.exists(video.still_file(frame)):
+    if storage.exists(video.still_file(frame)):
         return open_stored(video.still_file(frame))
     timeline = timeline_of(video)
     if frame >= max(len(timeline), 1):

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Job, Kind, State
 from portal.jobs.requests import request_copy, request_search
 from portal.scenes.models import Result, Video
+from portal.storage import storage
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def playback(video: Video, frame: int | None = None) -> Playback:
 def is_counted(video: Video, *, whole: bool = False) -> bool:
     """Whether its frames' times are known: all of them, or some."""
     results = video.results.filter(partial=False) if whole else video.results
-    return video.extractions.exists() or results.exists() or default_storage.exists(video.timeline_file)
+    return video.extractions.exists() or results.exists() or storage.exists(video.timeline_file)
 
 
 def counting_job(video: Video) -> Job:

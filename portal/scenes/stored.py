@@ -4,10 +4,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from django.core.files.storage import default_storage
 
 from portal.scenes.models import Reference, Result, Video
-from portal.storage import open_stored
+from portal.storage import open_stored, storage
 from xvad_engine.archive import read_archive
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import Features
@@ -23,8 +22,8 @@ if TYPE_CHECKING:
 
 def footage_of(video: Video, *, copy: bool = False) -> Footage:
     if copy:
-        return Footage(video.name, default_storage.path(video.copy_file))
-    return Footage(video.name, default_storage.path(video.file), video.fps, video.suffix == ZIP_SUFFIX)
+        return Footage(video.name, storage.address(video.copy_file))
+    return Footage(video.name, storage.address(video.file), video.fps, video.suffix == ZIP_SUFFIX)
 
 
 def model_of(reference: Reference) -> "Model":
@@ -53,7 +52,7 @@ def timeline_of(video: Video) -> np.ndarray:
         return trace_of(result).timeline
     if extraction := video.extractions.first():
         return _timeline("features", tuple(extraction.files))
-    if default_storage.exists(video.timeline_file):
+    if storage.exists(video.timeline_file):
         return _timeline("timeline", (video.timeline_file,))
     return trace_of(result).timeline if result else np.empty(0, MOMENT_DTYPE)
 

@@ -1,24 +1,22 @@
 """A change becomes a draft reference, which is tried on the footage, and then applied or discarded."""
 
-import uuid
 from datetime import timedelta
 from typing import Any
 
 import msgspec
 from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Job, Kind
 from portal.jobs.requests import request_score, request_trial
+from portal.keeping.strays import doom, unclaimed
 from portal.review import deciding
 from portal.review.models import Alarm, Decision, Deed
 from portal.scenes.models import Purpose, Reference, Result, Scene, changing, record
 from portal.scenes.versions import publish
-from portal.storage import delete_folder
+from portal.storage import storage
 from portal.teach.effects import effect_of, tried_on
 from portal.teams.models import User
 from xvad_engine.errors import InputError, printable
@@ -51,12 +49,15 @@ def propose_file(scene: Scene, user: User, file: File) -> Reference:
     draft = _draft(
         scene, scene.current, user, change, is_import=True, settings={}, footage=[], offered=offered
     )
-    default_storage.save(draft.file, file)
-    return _start(draft)
+    with unclaimed(draft.file, file.size) as claim:
+        storage.save(draft.file, file)
+        with changing(scene.pk):
+            claim()
+            return _start(draft)
 
 
 def _draft(scene: Scene, base: Reference | None, user: User, change: str, **fields: Any) -> Reference:
-    file = f"{scene.folder}/references/{uuid.uuid4().hex}.xvad"
+    file = scene.new_reference_file()
     return Reference(scene=scene, based_on=base, author=user, change=change, file=file, frames=0, **fields)
 
 
@@ -132,11 +133,4 @@ def discard(draft: Reference) -> None:
             for video in draft.scene.videos.filter(jobs__params__reference=draft.pk).distinct()
         ]
         Reference.objects.filter(pk=draft.pk).delete()
-
-        def remove_files() -> None:
-            default_storage.delete(draft.file)
-            for result in results:
-                default_storage.delete(result.file)
-                delete_folder(result.maps_folder)
-
-        transaction.on_commit(remove_files)
+        doom(draft.file, *(name for result in results for name in (result.file, result.maps_folder)))

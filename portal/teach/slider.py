@@ -20,7 +20,9 @@ def stops(reference: Reference) -> dict[str, Any] | None:
     if (tail := getattr(model, "tail", None)) is None:
         return None
     alarms = list(raised_by(reference.pk).values_list("score", "cause", "verdict"))
-    misses = reference.results.filter(video__purpose=Purpose.TEST).values_list("near_misses", flat=True)
+    misses = reference.results.filter(video__purpose=Purpose.TEST, video__binned_at=None).values_list(
+        "near_misses", flat=True
+    )
     # Trouble with the camera alarms at any threshold.
     scores = [(score if cause in CAUSES else math.inf, verdict) for score, cause, verdict in alarms]
     peaks = sorted([*(score for score, _ in scores), *(peak for own in misses for peak in own)])

@@ -21,6 +21,7 @@ from portal.scenes.models import Reference, Scene
 from portal.teach import changes, drafts
 from portal.teach.effects import effect_of, tried_on
 from portal.teach.learnt import learnt
+from portal.teams import audit
 from portal.teams.models import Role
 from xvad_engine.errors import InputError
 from xvad_engine.zones import Zone
@@ -123,6 +124,7 @@ def import_file(request: Request, pk: int) -> HttpResponse:
 def export_file(request: Request, pk: int) -> HttpResponseBase:
     reference = fetch(request.user, NUMBERED, pk=pk)
     name = f"{slugify(reference.scene.name, allow_unicode=True) or 'scene'}-{reference.number}.xvad"
+    audit.exported(request.user, reference.scene, f"reference {reference.number}")
     return send_file(request, reference.file, "application/octet-stream", download_as=name)
 
 

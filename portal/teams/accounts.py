@@ -1,10 +1,12 @@
 """Accounts made by an administrator, and API tokens."""
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import EmailField
 
+from portal.teams import audit
 from portal.teams.members import name_team, set_role
 from portal.teams.models import Role, Team, Token, User
 from portal.text import clean_name
@@ -27,18 +29,33 @@ def add_user(email: str, password: str, team_name: str, role: Role) -> tuple[Use
     if created or not user.check_password(password):  # setting it again would end the user's sessions
         user.set_password(password)
         user.save()
+        audit.account(user, "had their password set by an administrator")
     team_name = clean_name("The team's name", team_name)
     team = Team.objects.filter(name__iexact=team_name).first()
     if team is None:
         # `xvad serve --demo` makes a team before there is anyone to join it.
         unclaimed = Team.objects.first() if created and User.objects.count() == 1 else None
         team = name_team(unclaimed or Team(), team_name)
-    set_role(team, user, role)
+    set_role(team, user, role, None)
     return user, created
 
 
+def end_two_factor(user: User) -> None:
+    if Authenticator.objects.filter(user=user).delete()[0]:
+        audit.account(user, "had two-factor sign-in turned off by an administrator")
+
+
+@transaction.atomic
 def issue_token(user: User, name: str) -> str:
-    return Token(user=user, name=clean_name("The token's name", name)).issue("xvad_")
+    token = Token(user=user, name=clean_name("The token's name", name))
+    audit.account(user, f"created the API token “{token}”")
+    return token.issue("xvad_")
+
+
+@transaction.atomic
+def revoke_token(token: Token) -> None:
+    audit.account(token.user, f"revoked the API token “{token}”")
+    token.delete()
 
 
 def user_of_token(secret: str) -> User | None:

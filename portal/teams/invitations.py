@@ -3,10 +3,12 @@
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.urls import reverse
 from django.utils import timezone
 
+from portal.teams import audit
 from portal.teams.members import create_team, set_role
 from portal.teams.models import Invitation, Role, Team, User
 
@@ -16,7 +18,19 @@ LIFETIME = timedelta(days=7)
 def invite(team: Team | None, role: Role, invited_by: User | None) -> str:
     """The link's path."""
     invitation = Invitation(team=team, role=role, invited_by=invited_by, expires_at=timezone.now() + LIFETIME)
+    if team and invited_by:
+        audit.access(team.pk, invited_by, f"invited someone as {role}")
     return reverse("join", args=[invitation.issue()])
+
+
+def open_for(team: Team) -> QuerySet[Invitation]:
+    return team.invitations.filter(expires_at__gt=timezone.now()).select_related("invited_by").order_by("pk")
+
+
+def revoke(invitation: Invitation, by: User) -> None:
+    assert invitation.team_id
+    audit.access(invitation.team_id, by, f"revoked an invitation as {invitation.role}")
+    invitation.delete()
 
 
 @transaction.atomic
@@ -45,5 +59,5 @@ def accept(invitation: Invitation, user: User, team_name: str = "") -> Team:
         return create_team(team_name, user)
     current = invitation.team.memberships.filter(user=user).first()
     if current is None or not Role(current.role).includes(Role(invitation.role)):
-        set_role(invitation.team, user, Role(invitation.role))
+        set_role(invitation.team, user, Role(invitation.role), invitation.invited_by)
     return invitation.team

@@ -1,8 +1,10 @@
 """Who is in a team. A team always keeps an owner."""
 
+from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 
+from portal.teams import audit
 from portal.teams.models import Membership, Role, Team, User
 from portal.text import clean_name
 from xvad_engine.errors import InputError
@@ -25,14 +27,26 @@ def name_team(team: Team, name: str) -> Team:
 
 
 @transaction.atomic
-def create_team(name: str, owner: User) -> Team:
-    team = name_team(Team(), name)
-    set_role(team, owner, Role.OWNER)
-    return team
+def rename_team(team: Team, name: str, by: User) -> None:
+    audit.access(team.pk, by, f"renamed the team {name_team(team, name)}")
 
 
 @transaction.atomic
-def set_role(team: Team, user: User, role: Role | None) -> None:
+def create_team(name: str, owner: User) -> Team:
+    team = name_team(Team(), name)
+    set_role(team, owner, Role.OWNER, owner)
+    return team
+
+
+def start_another_team(name: str, owner: User) -> Team:
+    # A team of one's own would let any guest store footage and use the workers.
+    if not owner.memberships.filter(role=Role.OWNER).exists():
+        raise PermissionDenied("Only a team's owner can start another team.")
+    return create_team(name, owner)
+
+
+@transaction.atomic
+def set_role(team: Team, user: User, role: Role | None, by: User | None) -> None:
     """None removes the member."""
     Team.objects.select_for_update(no_key=True).get(pk=team.pk)
     if role != Role.OWNER:
@@ -45,3 +59,4 @@ def set_role(team: Team, user: User, role: Role | None) -> None:
         team.memberships.filter(user=user).delete()
     else:
         Membership.objects.update_or_create(team=team, user=user, defaults={"role": role})
+    audit.access(team.pk, by, f"gave {user.email} the {role} role" if role else f"removed {user.email}")

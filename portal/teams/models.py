@@ -4,6 +4,7 @@ import secrets
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 from portal.text import NAME_LIMIT
 
@@ -58,6 +59,30 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user}, {self.role} of {self.team}"
+
+
+class AuditKind(models.TextChoices):
+    VIEW = "view", "Viewed"
+    EXPORT = "export", "Exported"
+    CHANGE = "change", "Changed a scene"
+    ACCESS = "access", "Access"
+
+
+class AuditEntry(models.Model):
+    """Never changed or removed. `text` follows the user's name."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="audit")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody: the server
+    kind = models.CharField(max_length=10, choices=AuditKind)
+    scene = models.CharField(max_length=NAME_LIMIT, blank=True)  # its name at the time
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.user or 'The server'} {self.text}"
 
 
 class Secret(models.Model):

@@ -11,6 +11,7 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from portal.jobs.requests import request_scan
+from portal.keeping.bin import purge
 from portal.scenes import manage
 from portal.scenes.adding import Added, add_upload
 from portal.scenes.models import Purpose
@@ -22,7 +23,7 @@ from xvad_engine.limits import FILE_SIZE, check_rate, require_room
 
 BLOCK_BYTES = 1 << 20
 NOTES_SHOWN = 5
-ORPHAN_SECONDS = 3600
+ORPHAN_SECONDS = 30
 
 
 class OvertakenError(Exception):
@@ -115,7 +116,7 @@ def _add(upload: Upload, spare_fps: float | None) -> Added:
     name = PurePath(upload.name).stem[:NAME_LIMIT].strip() or "Clip"
     scene = manage.create_scene(upload.team, upload.user, name)
     with ExitStack() as undo:
-        undo.callback(manage.delete_scene, scene)
+        undo.callback(purge, scene)
         added = add_upload(scene, *given)
         undo.pop_all()
     upload.scene = scene

@@ -12,6 +12,7 @@ from portal.jobs.requests import request_score
 from portal.scenes.manage import create_scene
 from portal.scenes.models import Scene
 from portal.teams.models import Role, Team
+from tests.portal.everything import ids  # noqa: F401
 from tests.portal.helpers import Person, add, run_jobs
 
 

@@ -3,31 +3,25 @@
 import json
 import re
 
-import pytest
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver, reverse
 
 from portal.api.routes import api
-from portal.measure.models import LabelDraft
-from portal.review.annotations import annotate
-from portal.review.discussion import add_comment
+from portal.keeping import bin
 from portal.review.models import Annotation, Comment, Notification
 from portal.scenes.models import Scene
-from portal.teams.invitations import invite
 from portal.teams.models import Role
 from portal.uploads.models import Upload
 
 VIEWER, REVIEWER, EDITOR, OWNER = Role
 RULES = {
     ("get", "scene", VIEWER): "scene footage history settings status teach measure export_annotations",
-    ("post", "scene", EDITOR): "begin_upload save_settings delete_scene fit score scan import_reference"
+    ("post", "scene", EDITOR): "begin_upload save_settings fit score scan import_reference"
     " score_missing upload_labels run_studies",
     ("get", "video", VIEWER): "video player play clip still loop original frame_objects timeline",
     ("post", "video", REVIEWER): "label_frame comment_on_video annotate mark_watched",
-    ("post", "video", EDITOR): "change_purpose delete_video remove_labels",
+    ("post", "video", EDITOR): "change_purpose remove_labels",
     ("get", "result", VIEWER): "scores trace overlay cell",
     ("post", "job", EDITOR): "cancel_job retry_job",
     ("get", "alarm", VIEWER): "alarm export_alarm",
@@ -48,7 +42,17 @@ RULES = {
     ("post", "draft", EDITOR): "apply_labels discard_labels",
     ("get", "team", VIEWER): "team",
     ("post", "team", EDITOR): "create_scene create_demo scan_clip",
-    ("post", "team", OWNER): "rename_team invite",
+    ("get", "team", EDITOR): "bin",
+    ("get", "team", OWNER): "audit export_audit webhooks",
+    ("post", "team", OWNER): "rename_team invite add_webhook empty_bin",
+    ("post", "scene", OWNER): "set_retention",
+    ("get post", "scene", EDITOR): "delete_scene",
+    ("get post", "video", EDITOR): "delete_video",
+    ("post", "binned", EDITOR): "restore_from_bin",
+    ("get post", "binned", OWNER): "erase",
+    ("get", "webhook", OWNER): "webhook",
+    ("post", "webhook", OWNER): "test_webhook delete_webhook",
+    ("post", "delivery", OWNER): "resend",
     ("post", "member", OWNER): "change_role remove_member",
     ("post", "invitation", OWNER): "revoke_invitation",
 }
@@ -56,9 +60,44 @@ PAGES = {name: rule for rule, names in RULES.items() for name in names.split()}
 LISTS = {"inbox", "export_alarms", "notifications", "pulse"}
 OWN_PAGES = {
     *("workers", "home", "account", "create_token", "revoke_token", "create_team", "account_change_password"),
-    "read_notifications",
+    *("read_notifications", "account_reauthenticate", "mfa_index", "mfa_reauthenticate", "mfa_authenticate"),
+    *(f"mfa_{verb}_totp" for verb in ("activate", "deactivate")),
+    *(f"mfa_{verb}_recovery_codes" for verb in ("view", "generate", "download")),
 }
-OPEN_PAGES = {"healthz", "join", "account_login", "account_logout"}
+OPEN_PAGES = {
+    *(
+        "healthz",
+        "metrics",
+        "join",
+        "account_login",
+        "account_logout",
+        "openapi-json",
+        "openapi-view",
+        "api-root",
+    ),
+    *(f"account_reset_password{step}" for step in ("", "_done", "_from_key", "_from_key_done")),
+}
+# The first that matches a call, as "method path", says what it needs.
+CALL_RULES = {
+    r"audit|invitations|webhooks|deliveries|/members/|retention|^patch /teams|^delete .*/bin": OWNER,
+    r"/bin|/labels|uploads": EDITOR,
+    r"^get": VIEWER,
+    r"alarms|comments|annotations|objects|watched": REVIEWER,
+    r"": EDITOR,
+}
+KINDS = {"deliveries": "delivery", "labels": "draft", "bin": "binned"}
+BODY = {
+    **{
+        "name": "Gate",
+        "team": "Site",
+        "text": "Hello",
+        "verdict": "unsure",
+        "assignee": None,
+        "role": "owner",
+    },
+    **{"start_frame": 1, "end_frame": 2, "category": "Bag", "purpose": "test", "watched": True, "days": 30},
+    **{"index": 0, "zones": [], "false_alarms": None, "url": "http://127.0.0.1:9/"},
+}
 CALLS = [
     (method, path)
     for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()
@@ -66,34 +105,9 @@ CALLS = [
 ]
 CALLS += [
     ("post", "/api/v1/scenes/{id}/uploads"),
-    *((m, "/api/v1/uploads/{id}") for m in ("head", "patch", "delete")),
+    *((m, "/api/v1/uploads/{id}") for m in ("head", "patch", "delete", "get", "post", "options")),
+    ("options", "/api/v1/scenes/{id}/uploads"),
 ]
-
-
-@pytest.fixture
-def ids(scored, alarm, people):
-    invite(scored.team, VIEWER, people.owner.user)
-    default_storage.save(alarm.video.clip_file(alarm.peak_frame), ContentFile(b"clip"))
-    return {
-        "team": scored.team_id,
-        "scene": scored.pk,
-        "video": alarm.video_id,
-        "result": alarm.result_id,
-        "job": scored.jobs.first().pk,
-        "alarm": alarm.pk,
-        "member": people.owner.user.memberships.get().pk,
-        "reference": scored.current_id,
-        "comment": add_comment(alarm, people.owner.user, "Hello").pk,
-        "annotation": annotate(alarm.video, people.owner.user, 1, 2, None, "Bag", "").pk,
-        "notification": Notification.objects.create(
-            user=people.owner.user, actor=people.editor.user, scene=scored, text="called you", path="/"
-        ).pk,
-        "upload": Upload.objects.create(user=people.owner.user, team=scored.team, scene=scored, length=9).pk,
-        "draft": LabelDraft.objects.create(
-            scene=scored, user=people.owner.user, truths_json={}, omitted=[], notes=[]
-        ).pk,
-        "invitation": scored.team.invitations.get().pk,
-    }
 
 
 def check(people, needed, send):
@@ -114,67 +128,98 @@ def check(people, needed, send):
         assert status(getattr(people, role)) in allowed, role
 
 
-def test_every_page_is_listed_here():
-    names = {pattern.name for pattern in get_resolver().url_patterns if hasattr(pattern, "name")}
-    assert names == {*PAGES, *LISTS, *OWN_PAGES, *OPEN_PAGES}
+def names_in(patterns):
+    for pattern in patterns:
+        yield from names_in(pattern.url_patterns) if hasattr(pattern, "url_patterns") else [pattern.name]
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_pages(ids, alarm, people, name):
-    method, kind, needed = PAGES[name]
-    values = {"pk": ids.get(kind), "frame": alarm.peak_frame, "chunk": 0, "cell": 0}
-    values["form"] = "html" if kind == "alarm" else "csv"
-    url = reverse(name, args=[values[part] for part in get_resolver().reverse_dict[name][0][0][1]])
-    verdicts = json.dumps([{"id": alarm.pk, "verdict": "unsure", "was": ""}])
-    body = {"alarms": f"[{alarm.pk}]", "verdicts": verdicts} if kind is None else None
-    assert getattr(Client(), method)(url).url.startswith("/accounts/login/")
-    check(people, needed, lambda person: getattr(person.browser, method)(url, body).status_code)
-    if method == "post":
-        assert people.owner.browser.get(url).status_code == 405
+def test_every_url_is_listed_here():
+    operations = [
+        (view, operation, method)
+        for _, router in api._routers
+        for view in router.path_operations.values()
+        for operation in view.operations
+        for method in operation.methods
+    ]
+    assert len(operations) == len(CALLS)
+    calls = {operation.view_func.__name__ for _, operation, _ in operations}
+    patterns = get_resolver().url_patterns
+    in_api = set(names_in(each for each in patterns if getattr(each, "namespace", "") == "api"))
+    pages = set(names_in(each for each in patterns if getattr(each, "namespace", "") != "api"))
+    assert pages | (in_api - calls) == {*PAGES, *LISTS, *OWN_PAGES, *OPEN_PAGES}
 
 
-@pytest.mark.parametrize(("method", "path"), CALLS)
-def test_calls(ids, people, street, method, path):
-    kind = re.match(r"/api/v1/(\w+)s\b", path)[1]
-    url = path.replace("{id}", str(ids.get(kind))).replace("{frame}", "5")
+def address(name, values):
+    return reverse(name, args=[values[part] for part in get_resolver().reverse_dict[name][0][0][1]])
+
+
+def test_every_page_as_each_role(ids, alarm, people, subtests):
+    for name, (methods, kind, needed) in PAGES.items():
+        values = {"pk": ids.get(kind), "frame": alarm.peak_frame, "chunk": 0, "cell": 0, "kind": "video"}
+        url = address(name, values | {"form": "html" if kind == "alarm" else "csv"})
+        verdicts = json.dumps([{"id": alarm.pk, "verdict": "unsure", "was": ""}])
+        body = {"alarms": f"[{alarm.pk}]", "verdicts": verdicts} if kind is None else None
+        for method in methods.split():
+            with subtests.test(f"{method} {name}"):
+                assert getattr(Client(), method)(url).url.startswith("/accounts/login/")
+                check(people, needed, lambda p: getattr(p.browser, method)(url, body).status_code)  # noqa: B023
+                assert methods != "post" or people.owner.browser.get(url).status_code == 405
+
+
+def test_a_persons_own_pages_need_them_signed_in():
+    for name in OWN_PAGES | LISTS:
+        answer = Client().get(address(name, {"pk": 1, "form": "csv"}))
+        assert answer.url.startswith("/accounts/login/"), name
+
+
+def test_every_call_as_each_role(ids, alarm, people, street, subtests):
+    for method, path in CALLS:
+        with subtests.test(f"{method} {path}"):
+            check_call(ids, alarm, people, street, method, path.removeprefix("/api/v1"))
+
+
+def check_call(ids, alarm, people, street, method, path):
+    plural = re.match(r"/(\w+)", path)[1]
+    form = "html" if "export" in path else "csv"
+    url = "/api/v1" + path.format(
+        id=ids.get(KINDS.get(plural, plural[:-1])), frame=5, cell=0, form=form, kind="video"
+    )
     for client in (Client(), people.owner.browser, Client(headers={"Authorization": "Bearer wrong"})):
         assert getattr(client, method)(url).status_code == 401
 
     def send(person):
-        if method == "post" and path.endswith("/videos"):
+        if method == "post" and re.search("/scenes/.*/(videos|references|labels)$", path):
             with street.test.open("rb") as file:
-                return person.api.post(url, {"file": file, "purpose": "test"}).status_code
-        body = (
-            {
-                "name": "Gate",
-                "team": "Site",
-                "text": "Hello",
-                "verdict": "unsure",
-                "assignee": None,
-                "start_frame": 1,
-                "end_frame": 2,
-                "category": "Bag",
-            }
-            if method in ("post", "patch")
-            else None
-        )
+                field = "files" if "labels" in path else "file"
+                return person.api.post(url, {field: file, "purpose": "test"}).status_code
+        body = BODY | {"alarms": [alarm.pk]} if method in ("post", "patch", "put") else None
         return getattr(person.api, method)(url, body, content_type="application/json").status_code
 
-    if kind == "worker":  # they belong to no team
-        assert send(people.stranger) == 200
+    if plural == "workers" or path == "/notifications/read":  # they belong to no team
+        assert send(people.stranger) in (200, 204)
+    elif (method, path) == ("post", "/teams"):
+        assert [send(people.editor), send(people.owner)] == [403, 201]
     elif method == "get" and "{id}" not in path:
-        assert "Site" in people.viewer.api.get(url).text
-        assert "Site" not in people.stranger.api.get(url).text
+        sign = {"alarms": f"/alarms/{alarm.pk}", "notifications": "called you"}.get(plural, "Site")
+        assert [
+            sign in each.api.get(url).getvalue().decode() for each in (people.owner, people.stranger)
+        ] == [True, False]
     else:
         check(
             people,
-            VIEWER
-            if method == "get"
-            else REVIEWER
-            if re.search("alarms|comments|annotations|objects", path)
-            else EDITOR,
+            next(role for rule, role in CALL_RULES.items() if re.search(rule, f"{method} {path}")),
             send,
         )
+
+
+def test_what_a_binned_scene_holds_is_out_of_reach(ids, alarm, people):
+    bin.put(alarm.video.scene, people.editor.user)
+    for name, (methods, kind, _) in PAGES.items():
+        if kind not in (None, "team", "member", "invitation", "webhook", "delivery"):
+            values = {"pk": ids[kind], "frame": 0, "chunk": 0, "cell": 0, "kind": "video", "form": "csv"}
+            assert (
+                getattr(people.owner.browser, methods.split()[0])(address(name, values)).status_code == 404
+            ), name
 
 
 def test_the_home_page_shows_only_your_teams(scored, people):

@@ -105,7 +105,7 @@ def test_email_goes_once_to_members_who_want_it_and_waits_for_its_server(scored,
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
     people.editor.submit("/account", name="No email")
     say(people.reviewer, alarm, "Café?\nBcc: x@example.org @owner @editor @viewer")
-    set_role(scored.team, people.viewer.user, None)
+    set_role(scored.team, people.viewer.user, None, None)
 
     send_due()
     (waiting,) = Notification.objects.exclude(mail_at=None)
@@ -139,11 +139,11 @@ def test_any_video_can_be_annotated_once_its_frames_are_counted(scene, people, s
         assert people.reviewer.send(f"/annotations/{made['id']}/edit", **missed | bad).status_code == 400
     people.reviewer.send(f"/annotations/{made['id']}/edit", **missed, note="By the door")
     assert "By the door" in people.viewer.page(video.get_absolute_url())
-    assert "annotated it" in people.editor.submit(f"/videos/{video.pk}/delete")
+    assert "1 annotation" in people.editor.page(f"/videos/{video.pk}/delete")
 
     Annotation.objects.update(author=people.owner.user)
     assert people.reviewer.send(f"/annotations/{made['id']}/delete").status_code == 403
     people.reviewer.send(f"/videos/{video.pk}/comments", text="Gone again", frame=3)
     people.reviewer.send(f"/comments/{Comment.objects.get().pk}/delete")
     assert people.editor.send(f"/annotations/{made['id']}/delete").status_code == 200
-    assert "was removed" in people.editor.submit(f"/videos/{video.pk}/delete")
+    assert "annotation" not in people.editor.page(f"/videos/{video.pk}/delete")

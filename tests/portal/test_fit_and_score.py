@@ -4,8 +4,8 @@ from django.conf import settings
 from portal.jobs.models import Job
 from portal.jobs.requests import request_fit, request_score
 from portal.jobs.work import search
+from portal.keeping import bin
 from portal.review.models import Alarm
-from portal.scenes.footage import delete_video
 from portal.scenes.models import Result
 from tests.portal.helpers import add, run_jobs, run_next, stored_files
 from tests.support.footage import decode, encode, still
@@ -104,7 +104,7 @@ def test_a_video_of_another_shape_is_named_and_the_others_carry_on(stocked, peop
     assert people.viewer.get(f"/scenes/{stocked.pk}/alarms").json()["count"] > 0
     assert people.viewer.get(f"/videos/{odd.pk}/scores.csv").status_code == 409
 
-    delete_video(odd, people.editor.user)
+    bin.put(odd, people.editor.user)
     retried = people.editor.post(f"/jobs/{score.pk}/retry").json()
     run_jobs()
     assert people.viewer.get(f"/jobs/{retried['id']}").json()["state"] == "succeeded"
@@ -123,7 +123,7 @@ def test_a_video_uploaded_while_scoring_is_covered(scored, street):
 def test_a_video_removed_while_it_waits_does_not_stop_the_fit(stocked, people):
     fit = request_fit(stocked, None)
     run_next()
-    delete_video(stocked.videos.get(name="ordinary-day-2.mp4"), people.editor.user)
+    bin.put(stocked.videos.get(name="ordinary-day-2.mp4"), people.editor.user)
     run_jobs()
     stocked.refresh_from_db()
     assert (state(fit), len(stocked.current.footage)) == ("succeeded", 2)

@@ -11,9 +11,8 @@ from portal import media
 from portal.jobs.models import Job
 from portal.jobs.requests import request_score
 from portal.jobs.work import copy
-from portal.review.discussion import add_comment
 from portal.review.views.player import timestamp_corners
-from portal.scenes.models import Scene, Video
+from portal.scenes.models import Video
 from portal.scenes.playback import playback
 from tests.portal.helpers import add, run_jobs, run_next, stored_files
 from tests.support.footage import decode, encode
@@ -106,27 +105,6 @@ def test_a_format_that_browsers_lack_gets_its_alarms_clips_first_and_then_a_copy
     )
     assert playback(Video.objects.get(pk=video.pk)).url == f"/videos/{video.pk}/play"
     assert len(decode(settings.MEDIA_ROOT / video.copy_file)) == len(decode(street.test))
-
-
-def test_removing_a_video_removes_its_files_unless_people_have_worked_on_it(scored, alarm, people):
-    add_comment(alarm, people.owner.user, "Keep this")
-    assert "judged, discussed" in people.editor.submit(f"/videos/{alarm.video_id}/delete")
-    assert "still has footage" in people.editor.submit(f"/scenes/{scored.pk}/delete")
-
-    source = scored.videos.get(sha256=alarm.explanation.nearest_normal.sha256)
-    people.editor.submit(f"/videos/{source.pk}/delete")
-    assert not [path for path in stored_files() if source.folder in str(path)]
-    page = people.viewer.page(alarm.get_absolute_url())
-    assert f"{source.name}, frame" in page
-    assert "That footage is not here" in page
-
-
-def test_an_emptied_scene_can_be_deleted_whole(scored, people):
-    for video in scored.videos.all():
-        assert people.editor.api.delete(f"/api/v1/videos/{video.pk}").status_code == 204
-    people.editor.submit(f"/scenes/{scored.pk}/delete")
-    assert not Scene.objects.exists()
-    assert not stored_files()
 
 
 @hypothesis_settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 from portal.review.models import Alarm
 from portal.scenes.models import Result
 from portal.scenes.stored import trace_of
-from portal.storage import delete_folder
+from portal.storage import storage
 from tests.portal.helpers import add, run_jobs
 from tests.support.footage import encode, number_of, numbered
 from xvad_engine.trace import Trace
@@ -71,7 +71,7 @@ def test_the_full_methods_cells_say_why_and_why_not(jogged, people):
 
 def test_a_result_with_no_maps_gets_them_when_it_is_opened_and_keeps_its_alarms(scored, alarm, people):
     ids = list(Alarm.objects.values_list("pk", flat=True))
-    delete_folder(alarm.result.maps_folder)
+    storage.remove(alarm.result.maps_folder)
     Result.objects.update(chunks=0)
     assert "heat-map is being drawn" in people.viewer.page(alarm.get_absolute_url())
     run_jobs()

@@ -26,7 +26,8 @@ def pages(scene, alarm):
         "/account",
         "/inbox?verdict=",
         "/notifications",
-        f"/teams/{scene.team_id}",
+        *(f"/teams/{scene.team_id}{tab}" for tab in ("", "/bin", "/audit", "/webhooks")),
+        f"/videos/{alarm.video_id}/delete",
         *tabs,
         f"/videos/{alarm.video_id}",
         f"/alarms/{alarm.pk}",
@@ -76,6 +77,7 @@ def test_more_rows_cost_no_more_queries(scored, alarm, people):
             found[path] = len(queries)
         return found
 
+    counts()  # the first sight of a video is noted in the audit log
     add_comment(alarm, people.editor.user, "@owner First")
     annotate(alarm.video, people.editor.user, 1, 2, None, "Bag", "")
     before = counts()

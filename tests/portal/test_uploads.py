@@ -46,7 +46,7 @@ def test_an_upload_goes_on_from_where_its_connection_dropped(scene, people, stre
     assert offset_of(editor, url) == 5000
     assert [editor.append(url, wrong, b"x").status_code for wrong in (0, 5001)] == [409, 409]
     assert editor.append(url, 5000, content).status_code == 400  # more than was announced
-    assert '"offset": 5000' in editor.page(f"/scenes/{scene.pk}/footage")
+    assert "&quot;offset&quot;: 5000" in editor.page(f"/scenes/{scene.pk}/footage")
     assert people.owner.browser.head(url, headers=TUS).status_code == 404
 
     assert editor.append(url, 5000, content[5000:])["Upload-Offset"] == str(len(content))

@@ -81,9 +81,20 @@ class Server:
         return Api(self.url, self.run(*args, input=PASSWORD + "\n", check=True).stdout.splitlines()[-1])
 
 
+def sign_in(browser, email):
+    """With an httpx client, as a form would."""
+    browser.get("/accounts/login/")
+    browser.headers["Origin"] = str(browser.base_url).rstrip("/")
+    form = {"login": email, "password": PASSWORD, "csrfmiddlewaretoken": browser.cookies["xvad_csrf"]}
+    answer = browser.post("/accounts/login/", data=form)
+    assert answer.status_code == 302
+    browser.headers["X-CSRFToken"] = browser.cookies["xvad_csrf"]
+    return answer
+
+
 class Api:
     def __init__(self, url, token):
-        headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+        self.token, headers = token, {"Authorization": f"Bearer {token}", "Connection": "close"}
         self.send = httpx.Client(
             base_url=f"{url}/api/v1", headers=headers, timeout=60, trust_env=False
         ).request
@@ -123,9 +134,10 @@ class Api:
 
 
 @contextmanager
-def installation(folder, command=XVAD):
+def installation(folder, command=XVAD, **variables):
     """A server that is yet to be started, with an empty database of its own."""
-    env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"} | variables
+    folder.mkdir(exist_ok=True)
     admin, database = env["DATABASE_URL"], f"xvad_{uuid.uuid4().hex}"
     if admin:
         with psycopg.connect(admin, autocommit=True) as connection:

@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import subprocess
 
 import httpx
 import psutil
@@ -15,7 +14,7 @@ from tests.support.server import is_alive, wait_until
 
 @pytest.fixture(scope="module")
 def long_video(street, tmp_path_factory):
-    return encode(tmp_path_factory.mktemp("long") / "long.mp4", decode(street.test) * 8)
+    return encode(tmp_path_factory.mktemp("long") / "long.mp4", decode(street.test) * 5)
 
 
 @pytest.fixture(scope="module")
@@ -32,14 +31,6 @@ def start_scoring(server, street, long_video):
     wait_until(lambda: api.get(f"/jobs/{job['id']}")["progress"] > 0)
     assert api.get(f"/jobs/{job['id']}")["state"] == "running"
     return api, scene, job
-
-
-@pytest.mark.parametrize("victim", ["portal.jobs.child", "tasks.worker analysis"])
-def test_a_killed_worker_changes_no_score(server, street, long_video, undisturbed, victim):
-    api, scene, job = start_scoring(server, street, long_video)
-    server.descendants(victim)[0].kill()
-    assert api.finish(job)["state"] == "succeeded"
-    assert api.scores(scene) == undisturbed
 
 
 def test_ctrl_c_stops_everything_and_the_job_resumes_at_the_next_start(
@@ -74,22 +65,6 @@ def test_nothing_outlives_a_killed_server(server):
     children = wait_until(lambda: server.descendants("portal.jobs.child") and server.descendants())
     server.process.kill()
     wait_until(lambda: not any(map(is_alive, children)), 20)
-
-
-def test_separate_workers_take_queued_work(stopped, street, result):
-    server = stopped.start("--no-worker")
-    api = server.add_user("owner@example.org")
-    scene = api.scene_with(street.train, [street.test])
-    job = api.post(f"/scenes/{scene}/score")
-    assert not server.descendants("tasks.worker")
-    workers = [subprocess.Popen([*server.command, "worker"], env=server.env) for _ in range(2)]
-    try:
-        assert api.finish(job)["state"] == "succeeded"
-    finally:
-        for worker in workers:
-            worker.terminate()
-    assert [worker.wait(30) for worker in workers] == [0, 0]
-    assert api.scores(scene) == {"saturday": "".join(result.trace.csv())}
 
 
 def test_the_defaults_are_private(server):

@@ -8,6 +8,7 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, Kind
 from portal.jobs.work import copy, demo, features, fit, index, label, score, search, study, trial
 from portal.jobs.work.attempt import Attempt
+from portal.logs import for_job
 from xvad_engine.apart import KilledError
 from xvad_engine.errors import InputError
 
@@ -29,7 +30,8 @@ HANDLERS: dict[str, Callable[[Attempt], None]] = {
 
 def perform(job: Job, report: Callable[[float], None]) -> None:
     """Take a claimed job to its end, or to the point where it waits for others."""
-    with suppress(lifecycle.LeaseLostError):
+    with suppress(lifecycle.LeaseLostError), for_job(job.pk):
+        logger.info("Started", extra={"kind": job.kind, "scene": job.scene_id, "attempt": job.attempts})
         try:
             HANDLERS[job.kind](Attempt(job, report))
         except lifecycle.LeaseLostError:
@@ -40,5 +42,5 @@ def perform(job: Job, report: Callable[[float], None]) -> None:
             lifecycle.fail(job, str(error), Fault.INPUT)
         except Exception as error:
             if lifecycle.holds(job):  # or else its files were deleted under it, which is no fault
-                logger.exception("%s crashed", job)
+                logger.exception("It crashed")
             lifecycle.crashed(job, getattr(error, "strerror", None) or type(error).__name__)

@@ -8,13 +8,12 @@ from contextlib import contextmanager
 from typing import IO
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Job, State
 from portal.scenes.models import Video
 from portal.scenes.stored import footage_of
-from portal.storage import delete_folder, open_stored
+from portal.storage import open_stored, storage
 from xvad_engine.observer import Observer
 from xvad_engine.video.encode import jpeg
 from xvad_engine.video.frames import Frame, Moment
@@ -98,9 +97,9 @@ class Attempt(Observer):
         self.alive()
         if not lifecycle.holds(self.job):
             raise lifecycle.LeaseLostError
-        default_storage.save(name, File(content))
-        if video is not None and not Video.objects.filter(pk=video.pk).exists():
-            delete_folder(video.folder)  # it was removed while we wrote
+        storage.save(name, File(content))
+        if video is not None and not Video.everything.filter(pk=video.pk).exists():
+            storage.remove(video.folder)  # it was removed while we wrote
 
     def stop_like(self, need: Job) -> None:
         """End as a job that this one can't do without has ended."""

@@ -10,7 +10,7 @@ from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
 from portal.scenes.models import Result, Video
 from portal.scenes.stored import footage_of, trace_of
-from portal.storage import delete_folder
+from portal.storage import storage
 from xvad_engine.video.encode import write_h264
 from xvad_engine.video.frames import Frame
 
@@ -28,7 +28,7 @@ def copy(attempt: Attempt) -> None:
     with lifecycle.publishing(attempt.job):
         Video.objects.filter(pk=video.pk).update(has_copy=True, clips=[])
         lifecycle.succeed(attempt.job)
-    delete_folder(f"{video.folder}/clips")
+    storage.remove(f"{video.folder}/clips")
 
 
 def _clips(attempt: Attempt, result: Result) -> None:

@@ -19,10 +19,9 @@ def demo(attempt: Attempt) -> None:
             attempt.progress(index / len(CLIPS))
             if not job.scene.videos.filter(name=clip.name).exists():
                 path = clip.write(Path(scratch))
-                with lifecycle.publishing(job):
-                    add_video(
-                        job.scene, None, Footage(clip.name, str(path)), Purpose(clip.purpose), linkable=True
-                    )
+                add_video(
+                    job.scene, None, Footage(clip.name, str(path)), Purpose(clip.purpose), linkable=True
+                )
     with lifecycle.publishing(job):
         lifecycle.succeed(job)
         request_score(job.scene, job.requested_by)

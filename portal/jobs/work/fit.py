@@ -5,11 +5,12 @@ from functools import partial
 import msgspec
 
 from portal.jobs import lifecycle
-from portal.jobs.models import Kind
+from portal.jobs.models import Job, Kind
 from portal.jobs.requests import request_score
 from portal.jobs.work.attempt import Attempt
 from portal.jobs.work.training import extractions_ended, lessons_for, read_training
-from portal.scenes.models import Purpose, Reference, Result
+from portal.keeping.strays import unclaimed
+from portal.scenes.models import Purpose, Reference
 from portal.scenes.stored import footage_of
 from portal.scenes.versions import describe, publish
 from xvad_engine.reference.amending import with_lessons
@@ -39,11 +40,19 @@ def fit(attempt: Attempt) -> None:
     )
     model = with_lessons(model, lessons)
 
-    file = f"{job.scene.folder}/references/{job.pk}.xvad"
-    attempt.write(file, partial(write_model, model))
-    with lifecycle.publishing(job):
-        publish(describe(Reference(scene=job.scene, file=file, offered=job.params["videos"]), model, recipe))
-        lifecycle.succeed(job)
-        # The list shows the current reference's alarms, so without this a refit would empty it.
-        if Result.objects.filter(video__scene=job.scene, video__purpose=Purpose.TEST).exists():
-            request_score(job.scene, None)
+    with unclaimed(file := job.scene.new_reference_file()) as claim:
+        attempt.write(file, partial(write_model, model))
+        with lifecycle.publishing(job):
+            claim()
+            _publish(
+                job,
+                describe(Reference(scene=job.scene, file=file, offered=job.params["videos"]), model, recipe),
+            )
+
+
+def _publish(job: Job, reference: Reference) -> None:
+    publish(reference)
+    lifecycle.succeed(job)
+    # The list shows the current reference's alarms, so without this a refit would empty it.
+    if job.scene.videos.filter(purpose=Purpose.TEST, results__isnull=False).exists():
+        request_score(job.scene, None)

@@ -5,10 +5,10 @@ from collections import defaultdict
 from functools import lru_cache
 
 import msgspec
-from django.core.files.storage import default_storage
 from django.db.models import TextField, Value
 from django.db.models.functions import Concat, Trim
 
+from portal.hooks import events
 from portal.jobs import lifecycle
 from portal.jobs.requests import request_copy
 from portal.jobs.work.attempt import Attempt
@@ -19,6 +19,7 @@ from portal.review.models import Alarm
 from portal.review.objects import name_subjects, request_peaks
 from portal.scenes.models import Reference, Result, Video
 from portal.scenes.stored import model_of
+from portal.storage import storage
 from xvad_engine.errors import InputError
 from xvad_engine.explain import records
 from xvad_engine.explain.rate import doubt_about_rate
@@ -100,6 +101,7 @@ def _publish(
         chunks = result.chunks
         result, _ = Result.objects.get_or_create(video=result.video, reference=result.reference)
         Result.objects.filter(pk=result.pk, chunks__lt=chunks).update(chunks=chunks)
+        known = set(result.alarms.values_list("pk", flat=True))
         # A retry meets its own earlier rows, and keeps their ids.
         Alarm.objects.bulk_create(
             [_row(result, alarm) for alarm in alarms],
@@ -111,12 +113,15 @@ def _publish(
         refresh(added)
         name_subjects(added)
         group(added)
+        events.alarms_created(
+            attempt.job.scene_id, (alarm for alarm in added.order_by("start_frame") if alarm.pk not in known)
+        )
         request_peaks(attempt.job.scene_id, result.video)
     return result
 
 
 def _store_stills(attempt: Attempt, video: Video, moments: list[Moment]) -> None:
-    if missing := [m for m in moments if not default_storage.exists(video.still_file(m.frame))]:
+    if missing := [m for m in moments if not storage.exists(video.still_file(m.frame))]:
         for frame in attempt.frames_at(video, missing):
             attempt.store_still(video, frame)
 

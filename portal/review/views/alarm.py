@@ -12,6 +12,7 @@ from portal.review.notifications import unread
 from portal.review.objects import standing, with_objects
 from portal.review.ranking import PUBLISHED
 from portal.scenes.playback import playback, watchable
+from portal.teams import audit
 from portal.teams.members import judges
 
 ALARMS = with_objects(PUBLISHED.select_related("video__scene__team", "reference", "result", "assignee"))
@@ -21,6 +22,7 @@ ALARMS = with_objects(PUBLISHED.select_related("video__scene__team", "reference"
 def alarm(request: Request, pk: int) -> HttpResponse:
     alarm = fetch(request.user, ALARMS, pk=pk)
     video, scene = alarm.video, alarm.video.scene
+    audit.viewed(request.user, video, f"opened {alarm.title}", str(alarm.pk))
     if "inbox" in request.GET:
         filters = Filters(request.user, request.GET)
         ranked, links = filters.ranked(), f"?{filters.query(inbox=1)}"

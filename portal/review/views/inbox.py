@@ -20,10 +20,8 @@ from portal.teams.members import judges
 from portal.teams.models import Role
 
 PER_PAGE, ALIKE_SHOWN, CHOICES_SHOWN, MOST_ROWS = 25, 15, 500, 1000
-THUMBNAILS, FEW = (
-    100,
-    2000,
-)  # on a page, at which no further group is begun; and alarms that are quicker to sort
+THUMBNAILS = 64  # on a page, from which no further group is begun
+FEW = 2000  # alarms, that are quicker to sort than to find in an index
 
 
 @require_safe

@@ -1,7 +1,6 @@
 """What the player draws: the frames' times, the trace, the overlay, and any cell's explanation."""
 
 import base64
-import math
 
 import msgspec
 import numpy as np
@@ -13,11 +12,12 @@ from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch
 from portal.measure.labels import labelled_spans
+from portal.review.cells import inspect_cell
 from portal.review.filters import id_field
 from portal.review.nearest import nearest_urls
 from portal.scenes.models import Result, Video
 from portal.scenes.pictures import loop_url
-from portal.scenes.stored import features_in, maps_of, model_of, timeline_of, trace_of
+from portal.scenes.stored import maps_of, timeline_of, trace_of
 from xvad_engine.errors import InputError
 from xvad_engine.explain.figure import heat_colour
 from xvad_engine.features.chunk import CHUNK_FRAMES
@@ -99,19 +99,13 @@ def overlay(request: Request, pk: int, chunk: int) -> HttpResponse:
 
 @require_safe
 def cell(request: Request, pk: int, frame: int, cell: int) -> HttpResponse:
-    from xvad_engine.explain.cell import inspect  # slow to import, so the server does it once it has started
-
-    result, chunk = fetch(request.user, RESULTS, pk=pk), frame // CHUNK_FRAMES
+    result = fetch(request.user, RESULTS, pk=pk)
     video, settings = result.video, result.reference.feature_settings
     context: dict[str, object] = {"frame": frame}
-    if cell >= math.prod(settings.shape) or chunk >= result.chunks or frame >= len(trace_of(result).scores):
-        return render(request, "review/_cell.html", context | {"problem": "This frame or cell has no score."})
     try:
-        model = model_of(result.reference)
+        found = inspect_cell(result, frame, cell)
     except InputError as error:
         return render(request, "review/_cell.html", context | {"problem": str(error)})
-    chunks = [features_in(video.features_file(settings.key, n)) for n in range(max(chunk - 1, 0), chunk + 1)]
-    found = inspect(model, video.sha256, chunks, maps_of(result, chunk), frame, cell)
     nearest = found.nearest_normal
     context |= {
         "found": found,

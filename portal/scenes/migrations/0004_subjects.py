@@ -15,5 +15,5 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(model_name="scene", name="subjects", field=models.JSONField(default=list)),
-        migrations.RunPython(fill),
+        migrations.RunPython(fill, migrations.RunPython.noop),
     ]

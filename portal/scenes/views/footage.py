@@ -38,11 +38,3 @@ def change_purpose(request: Request, pk: int) -> HttpResponse:
     with reporting(request, f"{video} is now {purpose.label}."):
         videos.change_purpose(video, request.user, purpose)
     return redirect("footage", video.scene_id)
-
-
-@require_POST
-def delete(request: Request, pk: int) -> HttpResponse:
-    video = fetch(request.user, Video.objects.all(), Role.EDITOR, pk=pk)
-    with reporting(request, f"{video} was removed."):
-        videos.delete_video(video, request.user)
-    return redirect("footage", video.scene_id)

@@ -1,4 +1,4 @@
-from django.db.models import Count, F, OuterRef, Subquery
+from django.db.models import Count, F, OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -18,11 +18,11 @@ from portal.uploads.views import for_page
 @require_safe
 def home(request: Request) -> HttpResponse:
     listed = searched(Alarm.objects.filter(reference=OuterRef("current")))
-    unjudged = listed.filter(verdict="").order_by().values("reference").annotate(count=Count("pk"))
+    unjudged = listed.filter(verdict="").order_by().values("reference").annotate(count=Count("*"))
     scenes = list(
         Scene.objects.filter(team__in=visible(request.user, Team.objects.all()).values("pk"))
         .annotate(
-            video_count=Count("videos"),
+            video_count=Count("videos", filter=Q(videos__binned_at=None)),
             unjudged=Subquery(unjudged.values("count")),
             cover_video=Subquery(listed.values("video")[:1]),
             cover_frame=Subquery(listed.values("peak_frame")[:1]),

@@ -14,6 +14,7 @@ from portal.media import send_file
 from portal.scenes import pictures
 from portal.scenes.exports import export_result
 from portal.scenes.models import Result, Video
+from portal.teams import audit
 from xvad_engine.errors import InputError
 
 
@@ -22,9 +23,15 @@ class Spot(forms.Form):
     zoom = forms.FloatField(min_value=0.05, max_value=1)
 
 
+def _seen(request: Request, pk: int, how: str) -> Video:
+    video = fetch(request.user, Video.objects.select_related("scene"), pk=pk)
+    audit.viewed(request.user, video, f"{how} {video}", how[0])
+    return video
+
+
 @require_safe
 def play(request: Request, pk: int) -> HttpResponseBase:
-    video = fetch(request.user, Video.objects.all(), pk=pk)
+    video = _seen(request, pk, "played")
     if video.has_copy:
         return send_file(request, video.copy_file, "video/mp4")
     if video.browser_type:
@@ -34,18 +41,18 @@ def play(request: Request, pk: int) -> HttpResponseBase:
 
 @require_safe
 def clip(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    return send_file(request, fetch(request.user, Video.objects.all(), pk=pk).clip_file(frame), "video/mp4")
+    return send_file(request, _seen(request, pk, "played").clip_file(frame), "video/mp4")
 
 
 @require_safe
 def still(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    video = fetch(request.user, Video.objects.all(), pk=pk)
+    video = _seen(request, pk, "saw stills or loops of")
     return _picture(lambda: pictures.still(video, frame), "image/jpeg")
 
 
 @require_safe
 def loop(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    video = fetch(request.user, Video.objects.all(), pk=pk)
+    video = _seen(request, pk, "saw stills or loops of")
     return _picture(lambda: pictures.loop(video, frame, **cleaned(Spot(request.GET))), "application/json")
 
 
@@ -60,6 +67,7 @@ def _picture(cut: Callable[[], IO[bytes]], content_type: str) -> HttpResponseBas
 @require_safe
 def original(request: Request, pk: int) -> HttpResponseBase:
     video = fetch(request.user, Video.objects.all(), pk=pk)
+    audit.exported(request.user, video.scene, f"the original of {video}")
     return send_file(request, video.file, "application/octet-stream", download_as=video.name)
 
 
@@ -69,5 +77,5 @@ def scores(request: Request, pk: int, form: str) -> HttpResponseBase:
     if form not in ("csv", "json", "npz"):
         raise Http404
     with reporting(request):
-        return export_result(result, form)
+        return export_result(result, form, request.user)
     return redirect(result.video)

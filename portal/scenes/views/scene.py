@@ -7,6 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 from portal.access import Request, fetch
 from portal.feedback import reporting
 from portal.jobs.status import scene_status
+from portal.keeping.retention import GRACE
+from portal.keeping.tidying import disk_use
 from portal.scenes import manage
 from portal.scenes.models import Scene
 from portal.teams.models import Role
@@ -54,7 +56,13 @@ def _settings_page(request: Request, scene: Scene) -> HttpResponse:
     saved = {field: getattr(scene, field) for field in CHOICES}
     saved["false_alarms"] = f"{scene.false_alarms:g}" if scene.false_alarms else ""
     values = request.POST or saved | {"prompts": "\n".join(scene.prompts or PAPER_PROMPTS)}
-    context = {"values": values, "methods": METHODS, "flows": FLOWS, "labellers": LABELLERS}
+    context: dict[str, object] = {
+        "values": values,
+        "methods": METHODS,
+        "flows": FLOWS,
+        "labellers": LABELLERS,
+    }
+    context |= {"disk": disk_use(scene), "grace": GRACE.days}
     return render(request, "scenes/settings.html", context | {"scene": scene, "status": scene_status(scene)})
 
 
@@ -74,12 +82,3 @@ def save_settings(request: Request, pk: int) -> HttpResponse:
         manage.change_scene(scene, request.user, false_alarms=false_alarms, prompts=prompts, **choices)
         return redirect("settings", pk)
     return _settings_page(request, fetch(request.user, SCENES, pk=pk))  # with what was typed
-
-
-@require_POST
-def delete(request: Request, pk: int) -> HttpResponse:
-    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
-    with reporting(request, f"{scene} was deleted."):
-        manage.delete_scene(scene)
-        return redirect("home")
-    return redirect("settings", pk)

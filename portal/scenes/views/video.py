@@ -9,16 +9,22 @@ from portal.review.anchors import shown_alone
 from portal.review.models import Alarm, Annotation
 from portal.scenes.models import Video
 from portal.scenes.playback import playback, watchable
+from portal.teams import audit
 
 
 @require_safe
 def video(request: Request, pk: int) -> HttpResponse:
     video = fetch(request.user, Video.objects.select_related("scene__team", "watched_by"), pk=pk)
+    audit.viewed(request.user, video, f"opened {video}", "page")
     result = video.shown_result()
     alarms = result.alarms.all() if result else Alarm.objects.none()
     worked_on = video.comments.exists() or video.verdicts.exists()
     extents = list(alarms.defer("details", "look")) if worked_on else []
-    categories = Annotation.objects.filter(video__scene=video.scene).order_by("category").distinct()
+    categories = (
+        Annotation.objects.filter(video__scene=video.scene, video__binned_at=None)
+        .order_by("category")
+        .distinct()
+    )
     context = {
         "video": video,
         "scene": video.scene,

@@ -1,3 +1,4 @@
+from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -6,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from portal.access import Request
 from portal.feedback import reporting
-from portal.teams.accounts import issue_token
+from portal.teams import accounts
 from portal.teams.models import Role
 from portal.text import clean_name
 
@@ -29,6 +30,7 @@ def _page(request: Request, secret: str = "") -> HttpResponse:
         "owns_a_team": any(m.role == Role.OWNER for m in memberships),
         "tokens": request.user.tokens.order_by("-pk"),
         "secret": secret,
+        "two_factor": is_mfa_enabled(request.user),
         "sends_email": settings.SENDS_EMAIL,
     }
     return render(request, "teams/account.html", context)
@@ -38,12 +40,12 @@ def _page(request: Request, secret: str = "") -> HttpResponse:
 @never_cache
 def create_token(request: Request) -> HttpResponse:
     with reporting(request):
-        return _page(request, issue_token(request.user, request.POST.get("name", "")))
+        return _page(request, accounts.issue_token(request.user, request.POST.get("name", "")))
     return redirect("account")
 
 
 @require_POST
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     with reporting(request, "The token no longer works."):
-        get_object_or_404(request.user.tokens, pk=pk).delete()
+        accounts.revoke_token(get_object_or_404(request.user.tokens, pk=pk))
     return redirect("account")

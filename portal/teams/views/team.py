@@ -1,7 +1,6 @@
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -10,7 +9,7 @@ from portal.feedback import reporting
 from portal.links import absolute_url
 from portal.teams import invitations, members
 from portal.teams.forms import RoleForm
-from portal.teams.models import Invitation, Membership, Role, Team
+from portal.teams.models import Invitation, Membership, Role, Team, User
 
 
 @require_safe
@@ -22,7 +21,7 @@ def _page(request: Request, team: Team, link: str = "") -> HttpResponse:
     context = {
         "team": team,
         "memberships": team.memberships.select_related("user").order_by("user__email"),
-        "invitations": team.invitations.filter(expires_at__gt=timezone.now()).select_related("invited_by"),
+        "invitations": invitations.open_for(team),
         "roles": Role.choices,
         "link": link,
     }
@@ -31,11 +30,8 @@ def _page(request: Request, team: Team, link: str = "") -> HttpResponse:
 
 @require_POST
 def create(request: Request) -> HttpResponse:
-    # A team of one's own would let any guest store footage and use the workers.
-    if not request.user.memberships.filter(role=Role.OWNER).exists():
-        raise PermissionDenied("Only a team's owner can start another team.")
     with reporting(request):
-        return redirect("team", members.create_team(request.POST.get("name", ""), request.user).pk)
+        return redirect("team", members.start_another_team(request.POST.get("name", ""), request.user).pk)
     return redirect("account")
 
 
@@ -43,7 +39,7 @@ def create(request: Request) -> HttpResponse:
 def rename(request: Request, pk: int) -> HttpResponse:
     team = fetch(request.user, Team.objects.all(), Role.OWNER, pk=pk)
     with reporting(request, "Renamed."):
-        members.name_team(team, request.POST.get("name", ""))
+        members.rename_team(team, request.POST.get("name", ""), request.user)
     return redirect("team", pk)
 
 
@@ -59,7 +55,7 @@ def invite(request: Request, pk: int) -> HttpResponse:
 def revoke(request: Request, pk: int) -> HttpResponse:
     invitation = fetch(request.user, Invitation.objects.all(), Role.OWNER, pk=pk)
     with reporting(request, "The link no longer works."):
-        invitation.delete()
+        invitations.revoke(invitation, request.user)
     return redirect("team", invitation.team_id)
 
 
@@ -68,17 +64,22 @@ def change_role(request: Request, pk: int) -> HttpResponse:
     member = fetch(request.user, Membership.objects.all(), Role.OWNER, pk=pk)
     role = _role(request)
     with reporting(request, f"{member.user} now has the {role} role."):
-        members.set_role(member.team, member.user, role)
+        members.set_role(member.team, member.user, role, request.user)
     return redirect("team", member.team_id)
 
 
 @require_POST
 def remove(request: Request, pk: int) -> HttpResponse:
-    leaving = request.user.memberships.filter(pk=pk).exists()
-    member = fetch(request.user, Membership.objects.all(), Role.VIEWER if leaving else Role.OWNER, pk=pk)
+    member = removable(request.user, pk)
     with reporting(request, f"{member.user} is no longer in {member.team}."):
-        members.set_role(member.team, member.user, None)
-    return redirect("home") if leaving else redirect("team", member.team_id)
+        members.set_role(member.team, member.user, None, request.user)
+    return redirect("home") if member.user == request.user else redirect("team", member.team_id)
+
+
+def removable(user: User, pk: int) -> Membership:
+    """Anyone may leave."""
+    needed = Role.VIEWER if user.memberships.filter(pk=pk).exists() else Role.OWNER
+    return fetch(user, Membership.objects.all(), needed, pk=pk)
 
 
 def _role(request: Request) -> Role:

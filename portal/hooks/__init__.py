@@ -1,0 +1,1 @@
+"""Signed webhooks: what is announced, where it may go, and how it is sent."""

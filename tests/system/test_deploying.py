@@ -1,0 +1,209 @@
+"""The compose file's commands as plain processes: behind its proxy, sharing files only through S3."""
+
+import json
+import os
+import shutil
+import ssl
+import subprocess
+import sys
+import zipfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import boto3
+import cv2
+import httpx
+import pytest
+from botocore.exceptions import BotoCoreError, ClientError
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.footage import decode
+from tests.support.receiver import receiver
+from tests.support.server import free_port, installation, sign_in, wait_until
+from tests.support.services import Service, require
+
+ROOT = Path(__file__).parents[2]
+KEYS = {
+    "AWS_ACCESS_KEY_ID": "tests",
+    "AWS_SECRET_ACCESS_KEY": "only-for-tests",
+    "AWS_DEFAULT_REGION": "us-east-1",
+}
+QUIET_PROXY = "{\nadmin off\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1\n}\n"
+
+pytestmark = pytest.mark.skipif(
+    not os.environ["DATABASE_URL"], reason="several machines need Postgres and Redis"
+)
+
+
+def compose_services(folder, host):
+    shutil.copytree(ROOT / "docker", folder, ignore=shutil.ignore_patterns(".env"))
+    example = (folder / "example.env").read_text()
+    (folder / ".env").write_text(
+        example.replace("xvad.example.org", host)
+        .replace("PASSWORD=", "PASSWORD=a")
+        .replace("# XVAD_TLS", "XVAD_TLS")
+    )
+    command = ["docker-compose", "--profile", "gpu", "config", "--format", "json"]
+    return json.loads(subprocess.check_output(command, cwd=folder))["services"]
+
+
+def seaweed(folder):
+    folder.mkdir()
+    port, parts = free_port(), ("master", "volume", "filer", "s3")
+    ports = [
+        f"-{part}.port{kind}={port if (part, kind) == ('s3', '') else free_port()}"
+        for part in parts
+        for kind in ("", ".grpc")
+    ]
+    options = (
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        "-master.telemetry=false",
+        "-master.volumeSizeLimitMB=64",
+        "-volume.max=50",
+    )
+    return Service(
+        port,
+        "weed",
+        "server",
+        f"-dir={folder}",
+        "-s3",
+        *ports,
+        *options,
+        "-s3.port.iceberg=0",
+        env=os.environ | KEYS,
+        cwd=folder,
+    )
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    require("weed", "caddy", "docker-compose")
+    folder, port = tmp_path_factory.mktemp("deployed"), free_port()
+    services = compose_services(folder / "docker", f"localhost:{port}")
+    with ExitStack() as stack:
+        endpoint = f"http://127.0.0.1:{stack.enter_context(seaweed(folder / 's3')).port}"
+        s3 = boto3.client(
+            "s3",
+            endpoint_url=endpoint,
+            aws_access_key_id="tests",
+            aws_secret_access_key="only-for-tests",
+            region_name="us-east-1",
+        )
+
+        def has_bucket():
+            with suppress(BotoCoreError, ClientError):
+                return s3.create_bucket(Bucket="xvad")
+
+        wait_until(has_bucket, 60)
+        variables = KEYS | {
+            **{
+                "AWS_ENDPOINT_URL": endpoint,
+                "XVAD_S3_BUCKET": "xvad",
+                "XVAD_LOG": "json",
+                "XVAD_METRICS_TOKEN": "scrape",
+            },
+            **{"XVAD_URL": services["web"]["environment"]["XVAD_URL"], "XVAD_WEBHOOK_NETWORKS": "127.0.0.1"},
+        }
+        web = stack.enter_context(installation(folder / "web", **variables))
+        web.start(*services["web"]["command"][1:], "--host", "127.0.0.1")
+        apart, log = web.env | {"XVAD_DATA": str(folder / "worker")}, folder / "worker.log"
+        worker = stack.enter_context(
+            subprocess.Popen(
+                [*web.command, *services["worker"]["command"]],
+                env=apart,
+                stderr=stack.enter_context(log.open("w")),
+            )
+        )
+        stack.callback(worker.terminate)
+        (folder / "Caddyfile").write_text(QUIET_PROXY + (ROOT / "docker" / "Caddyfile").read_text())
+        proxying = services["proxy"]["environment"] | {
+            "XVAD_UPSTREAM": f"127.0.0.1:{web.port}",
+            "HOME": str(folder),
+            "PATH": os.environ["PATH"],
+        }
+        stack.enter_context(Service(port, "caddy", "run", cwd=folder, env=proxying))
+        wait_until(lambda: [*folder.rglob("localhost.crt")], 30)
+        trust = ssl.create_default_context(cafile=next(folder.rglob("root.crt")))
+        browser = stack.enter_context(
+            httpx.Client(base_url=variables["XVAD_URL"], verify=trust, trust_env=False, timeout=60)
+        )
+        yield SimpleNamespace(
+            web=web,
+            api=web.add_user("owner@example.org"),
+            browser=browser,
+            s3=s3,
+            services=services,
+            log=log,
+            folder=folder,
+        )
+
+
+def test_https_is_strict_and_the_checks_pass(site):
+    answer = sign_in(site.browser, "owner@example.org")
+    assert "Secure" in next(c for c in answer.headers.get_list("set-cookie") if c.startswith("xvad_session"))
+    assert answer.headers["Strict-Transport-Security"] == "max-age=31536000"
+    plain = httpx.get(site.web.url, headers={"X-Forwarded-Proto": "http"}, trust_env=False)
+    assert (plain.status_code, plain.headers["Location"]) == (301, f"{site.web.env['XVAD_URL']}/")
+
+    assert all(service["healthcheck"]["test"] for service in site.services.values())
+    assert [name for name, service in site.services.items() if "ports" in service] == ["proxy"]
+    script = site.services["web"]["healthcheck"]["test"][-1].replace("8000", str(site.web.port))
+    for command in (["-c", script], [ROOT / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]):
+        subprocess.run([sys.executable, *command], env=site.web.env, check=True)
+    site.web.run(*site.services["worker"]["healthcheck"]["test"][2:], check=True)
+
+
+def test_a_worker_elsewhere_scores_through_the_bucket(site, street, result, tmp_path):
+    api, content = site.api, street.test.read_bytes()
+    with zipfile.ZipFile(pictures := tmp_path / "pictures.zip", "w") as archive:
+        for number, image in enumerate(decode(street.test, 20)):
+            archive.writestr(f"{number}.png", cv2.imencode(".png", image)[1].tobytes())
+    with receiver() as heard:
+        api.post("/teams/1/webhooks", url=heard.url, events=["job.finished"])
+        scene = api.scene_with(street.train, [street.test])
+        with pictures.open("rb") as file:
+            api.send(
+                "POST", f"/scenes/{scene}/videos", files={"file": file}, data={"purpose": "test", "fps": 12}
+            ).raise_for_status()
+        job = api.finish(api.post(f"/scenes/{scene}/score"))
+        assert job["state"] == "succeeded", job
+        wait_until(lambda: len(heard.seen) == 2, 30)
+    assert api.scores(scene)["saturday"] == "".join(result.trace.csv())
+    assert not [path for path in site.folder.glob("**/media/**/*") if path.is_file()]
+
+    if "xvad_session" not in site.browser.cookies:
+        sign_in(site.browser, "owner@example.org")
+    video = f"/videos/{api.get('/alarms')['items'][0]['video']}"
+    assert (
+        site.browser.get(f"{video}/play", headers={"Range": "bytes=1000-1999"}).content == content[1000:2000]
+    )
+    assert site.browser.get(f"{video}/original").content == content
+    assert site.browser.get(f"{video}/frames/300/loop.json?x=0.5&y=0.5&zoom=0.5").status_code == 200
+
+    lines = [json.loads(line) for line in site.log.read_text().splitlines() if line.startswith("{")]
+    assert [line["outcome"] for line in lines if line["job"] == job["id"] and "outcome" in line] == [
+        "succeeded"
+    ]
+    assert site.browser.get("/metrics").status_code == 401
+    text = site.browser.get("/metrics", headers={"Authorization": "Bearer scrape"}).text
+    metrics = {
+        (s.name, *s.labels.values()): s.value
+        for family in text_string_to_metric_families(text)
+        for s in family.samples
+    }
+    assert (
+        metrics["xvad_jobs_total", "search", "succeeded"],
+        metrics["xvad_job_seconds_count", "extract"],
+    ) == (2, 3)
+    assert (metrics["xvad_workers",], metrics["xvad_queue_depth", "analysis"]) == (1, 0)
+
+    site.web.run("backup", backup := tmp_path / "backup.zip", check=True)
+    with installation(tmp_path / "laptop", DATABASE_URL="", REDIS_URL="") as laptop:
+        laptop.run("restore", backup, check=True)
+        assert next(laptop.data.rglob("original.zip")).stat().st_size
+        assert content in [path.read_bytes() for path in laptop.data.rglob("original.mp4")]
+    for path in (f"/scenes/{scene}", "/teams/1/bin"):
+        api.send("DELETE", path).raise_for_status()
+    wait_until(lambda: not site.s3.list_objects_v2(Bucket="xvad", Prefix="teams/")["KeyCount"], 30)
