@@ -12,6 +12,7 @@ _held: list[BaseFileLock] = []
 
 
 def claim() -> Path:
+    sweep()
     folder = settings.SCRATCH / uuid.uuid4().hex
     _held.append(FileLock(folder.with_suffix(".lock"), thread_local=False))
     _held[-1].acquire()

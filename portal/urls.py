@@ -40,6 +40,7 @@ urlpatterns = [
     path("teams/<int:pk>/webhooks/add", hooks.add, name="add_webhook"),
     path("webhooks/<int:pk>", hooks.deliveries, name="webhook"),
     path("webhooks/<int:pk>/test", hooks.test, name="test_webhook"),
+    path("webhooks/<int:pk>/resume", hooks.resume, name="resume_webhook"),
     path("webhooks/<int:pk>/delete", hooks.delete, name="delete_webhook"),
     path("deliveries/<int:pk>/resend", hooks.resend, name="resend"),
     # Keeping and deleting

@@ -1,6 +1,7 @@
 """`./run test`: every test on the embedded set-up, and the portal's again on Postgres and Redis."""
 
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,31 +11,53 @@ from tests.support.browser import find_chromium
 SERVICES = ("XVAD_TEST_DATABASE_URL", "XVAD_TEST_REDIS_URL")
 NONE_SELECTED = 5
 
+running = []
+
 
 def pytest(args, *, services=False, alone=True):
     env = {name: value for name, value in os.environ.items() if services or name not in SERVICES}
     if alone:
         return subprocess.run([sys.executable, "-m", "pytest", *args], env=env).returncode
-    env["OMP_WAIT_POLICY"] = "PASSIVE"  # PyTorch's threads otherwise spin against the other run
+    # The libraries' idle threads otherwise spin against the other runs.
+    env |= {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--durations=10", *args]
-    done = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    print(done.stdout, flush=True)
-    return done.returncode
+    # Linux shares the cores by session, and each process of a server has one. A browser would starve.
+    with subprocess.Popen(
+        command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
+    ) as run:
+        running.append(run)
+        print(run.communicate()[0], flush=True)
+    return run.returncode
+
+
+def interrupt(*_):
+    for run in running:
+        run.send_signal(signal.SIGINT)
+    os._exit(130)
 
 
 def everything(has_services):
-    """Three runs at a time, the longest first, since the portal's spend much of theirs waiting."""
+    """Two runs at a time, and beside them the faults', which spend most of theirs waiting."""
     faults = "tests/system/test_faults.py"
-    runs = [(["-m", "not portal"], False), (["-m", "portal", "--ignore", faults], False), ([faults], False)]
-    if has_services:  # all but the faults' share one Redis, so those that start workers are in one run
-        parts = [faults], ["tests/system", "--ignore", faults], ["tests/portal"]
-        runs += [(["-m", "both_setups", *part], True) for part in parts]
-    print(
-        f"Running the tests in {len(runs)} parts. Each reports when it ends, some minutes from now.",
-        flush=True,
+    busy, waiting = (
+        [(["-m", "not portal"], False), (["-m", "portal", "--ignore", faults], False)],
+        [([faults], False)],
     )
-    with ThreadPoolExecutor(3) as pool:
-        return max(map(abs, pool.map(lambda run: pytest(run[0], services=run[1], alone=False), runs)))
+    if has_services:
+        busy += [
+            (["-m", "both_setups", part, "--ignore", faults], True)
+            for part in ("tests/system", "tests/portal")
+        ]
+        waiting += [([faults], True)]
+    print(f"Running the tests in {len(busy + waiting)} parts. Each reports when it ends.", flush=True)
+    signal.signal(signal.SIGINT, interrupt)
+    with ThreadPoolExecutor(2) as two, ThreadPoolExecutor(1) as one:
+        runs = [
+            pool.submit(pytest, args, services=services, alone=False)
+            for pool, parts in ((two, busy), (one, waiting))
+            for args, services in parts
+        ]
+    return max(abs(run.result()) for run in runs)
 
 
 def chosen(args, has_services):

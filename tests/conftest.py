@@ -36,6 +36,12 @@ ONE_SETUP = {
     "test_from_sign_in_to_a_comment_that_a_second_user_reads",
     "test_cancel_frees_even_a_hung_worker_and_retry_finishes",
     "test_nothing_outlives_a_killed_server",
+    "test_ctrl_c_stops_everything_and_the_job_resumes_at_the_next_start",
+    "test_deciding_together",
+    "test_every_cells_scores_make_up_the_frames",
+    "test_an_alarm_as_a_page_a_figure_and_a_clip",
+    "test_figures_and_studies_equal_the_command_lines",
+    "test_a_hung_decoder_is_killed_and_fails_only_its_video",
 }
 ONLY_ON_SERVICES = {
     "test_ped2_gives_the_command_lines_scores[api]",

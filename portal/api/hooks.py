@@ -21,6 +21,7 @@ class WebhookIn(Schema):
 
 class WebhookOut(WebhookIn):
     id: int
+    paused: bool = Field(description="Whoever added it is no longer an owner")
 
 
 class NewWebhook(WebhookOut):
@@ -58,6 +59,12 @@ def add_webhook(request: Call, id: int, body: WebhookIn) -> Status[Webhook]:
 def delete_webhook(request: Call, id: int) -> Status[None]:
     manage.delete(_webhook(request, id), request.auth)
     return Status(204, None)
+
+
+@router.post("/webhooks/{int:id}/resume", response={200: WebhookOut, **PROBLEMS})
+def resume_webhook(request: Call, id: int) -> Webhook:
+    manage.resume(webhook := _webhook(request, id), request.auth)
+    return webhook
 
 
 @router.post("/webhooks/{int:id}/test", response={202: DeliveryOut, **PROBLEMS})

@@ -39,7 +39,7 @@ def queue(webhooks: Iterable[Webhook], event: str, data: Data) -> list[Delivery]
 
 
 def _announce(scene_id: int, event: Event, facts: Iterable[Data]) -> None:
-    if listening := [each for each in Webhook.objects.filter(team__scenes=scene_id) if event in each.events]:
+    if listening := [each for each in Webhook.active().filter(team__scenes=scene_id) if event in each.events]:
         for data in facts:
             queue(listening, event, data)
 

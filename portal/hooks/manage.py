@@ -31,13 +31,22 @@ def add(team: Team, user: User, url: str, wanted: Sequence[str]) -> Webhook:
     if team.webhooks.count() >= MOST:
         raise InputError(team, f"it already has {MOST} webhooks", "Delete one first")
     audit.access(team.pk, user, f"added a webhook to {parsed.host}")
-    return team.webhooks.create(url=parsed.url, events=[each for each in Event.values if each in wanted])
+    return team.webhooks.create(
+        url=parsed.url, keeper=user, events=[each for each in Event.values if each in wanted]
+    )
 
 
 @transaction.atomic
 def delete(webhook: Webhook, user: User) -> None:
     audit.access(webhook.team_id, user, f"deleted a webhook to {addresses.parse(webhook.url).host}")
     webhook.delete()
+
+
+@transaction.atomic
+def resume(webhook: Webhook, user: User) -> None:
+    audit.access(webhook.team_id, user, f"took over a webhook to {addresses.parse(webhook.url).host}")
+    webhook.keeper = user
+    webhook.save(update_fields=["keeper"])
 
 
 def test(webhook: Webhook) -> Delivery:

@@ -5,7 +5,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from portal.teams.models import Team
+from portal.teams.models import Role, Team, User
 
 URL_LIMIT = 2000
 
@@ -21,10 +21,13 @@ def new_secret() -> str:
 
 
 class Webhook(models.Model):
+    """It is paused unless its keeper is an owner, or someone who had left could go on listening."""
+
     MEMBERSHIPS = "team__memberships"
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="webhooks")
     url = models.CharField(max_length=URL_LIMIT)
+    keeper = models.ForeignKey(User, models.PROTECT, related_name="+")
     events = models.JSONField()
     secret = models.CharField(max_length=60, default=new_secret)  # signing needs it, so it can't be hashed
 
@@ -33,6 +36,16 @@ class Webhook(models.Model):
 
     def __str__(self) -> str:
         return self.url
+
+    @classmethod
+    def active(cls) -> models.QuerySet["Webhook"]:
+        return cls.objects.filter(
+            team__memberships__user=models.F("keeper"), team__memberships__role=Role.OWNER
+        )
+
+    @property
+    def paused(self) -> bool:
+        return not self.active().filter(pk=self.pk).exists()
 
 
 class Delivery(models.Model):

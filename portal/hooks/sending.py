@@ -16,7 +16,7 @@ from django.utils import timezone
 from urllib3.util import Url
 
 from portal.hooks import addresses
-from portal.hooks.models import Delivery
+from portal.hooks.models import Delivery, Webhook
 from xvad_engine.errors import InputError
 
 WAITS = [timedelta(seconds=s) for s in (5, 60, 300, 1800, 7200, 18_000, 36_000, 36_000)]
@@ -26,7 +26,9 @@ KEPT_FOR = timedelta(days=30)
 
 def send_due() -> None:
     """Any number of workers may call this at once. One dead receiver costs the others one wait a round."""
-    due = Delivery.objects.filter(next_at__lte=timezone.now()).select_related("webhook")
+    due = Delivery.objects.filter(next_at__lte=timezone.now(), webhook__in=Webhook.active()).select_related(
+        "webhook"
+    )
     for webhook in list(due.order_by().values_list("webhook", flat=True).distinct()):
         for delivery in due.filter(webhook=webhook).order_by("pk")[:100]:
             if not _attempt(delivery):
@@ -34,7 +36,7 @@ def send_due() -> None:
 
 
 def prune() -> None:
-    Delivery.objects.filter(next_at=None, created_at__lt=timezone.now() - KEPT_FOR).delete()
+    Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
 
 
 def _attempt(delivery: Delivery) -> bool:

@@ -52,6 +52,12 @@ def test(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
+def resume(request: Request, pk: int) -> HttpResponse:
+    manage.resume(webhook := fetch(request.user, Webhook.objects.all(), Role.OWNER, pk=pk), request.user)
+    return redirect("webhooks", webhook.team_id)
+
+
+@require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     webhook = fetch(request.user, Webhook.objects.all(), Role.OWNER, pk=pk)
     with reporting(request, "The webhook is deleted."):

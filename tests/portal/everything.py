@@ -23,7 +23,7 @@ def ids(scored, alarm, people, street):
     invite(team, Role.VIEWER, owner)
     storage.save(alarm.video.clip_file(alarm.peak_frame), ContentFile(b"clip"))
     bin.put(binned := add(scored, street.test, "test", "binned.mp4"), owner)
-    webhook = team.webhooks.create(url="http://127.0.0.1:9/", events=Event.values)
+    webhook = team.webhooks.create(url="http://127.0.0.1:9/", keeper=owner, events=Event.values)
     return {
         "team": team.pk,
         "scene": scored.pk,

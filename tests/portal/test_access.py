@@ -51,7 +51,7 @@ RULES = {
     ("post", "binned", EDITOR): "restore_from_bin",
     ("get post", "binned", OWNER): "erase",
     ("get", "webhook", OWNER): "webhook",
-    ("post", "webhook", OWNER): "test_webhook delete_webhook",
+    ("post", "webhook", OWNER): "test_webhook resume_webhook delete_webhook",
     ("post", "delivery", OWNER): "resend",
     ("post", "member", OWNER): "change_role remove_member",
     ("post", "invitation", OWNER): "revoke_invitation",

@@ -8,7 +8,8 @@ from portal.hooks import addresses, sending
 from portal.hooks.models import Delivery
 from portal.jobs.requests import request_fit, request_score
 from portal.review.models import Alarm
-from portal.teams.models import Team
+from portal.teams.members import set_role
+from portal.teams.models import Role, Team
 from tests.portal.helpers import run_jobs
 from tests.support.receiver import receiver
 
@@ -71,6 +72,19 @@ def test_a_redirect_is_a_failure_which_is_retried_and_logged(hook, heard, people
     send_now()
     assert people.owner.get(f"/webhooks/{hook['id']}/deliveries").json()["items"][0]["state"] == "delivered"
     assert len({headers["webhook-id"] for headers, _ in heard.seen}) == 1
+
+
+def test_a_removed_owners_webhook_hears_nothing_until_another_resumes_it(scored, alarm, hook, heard, people):
+    people.owner.post(f"/webhooks/{hook['id']}/test")
+    set_role(scored.team, people.editor.user, Role.OWNER, None)
+    set_role(scored.team, people.owner.user, None, None)
+    people.reviewer.judge(alarm, "normal")
+    sending.send_due()
+    assert heard.seen == []
+    assert "Paused" in people.editor.page(f"/teams/{scored.team_id}/webhooks")
+    assert "Paused" not in people.editor.submit(f"/webhooks/{hook['id']}/resume")
+    sending.send_due()
+    assert len(heard.seen) == 1
 
 
 def test_an_answer_that_never_ends_is_cut_off(hook, heard, people, monkeypatch):

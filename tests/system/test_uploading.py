@@ -79,7 +79,7 @@ def test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels
     check_page(page)
     page.get_by_label("Frames a second").first.fill("10")
     page.get_by_role("button", name="Use this rate").first.click()
-    expect(page.locator("#test-videos a")).to_have_text(["Test001.zip", "Test002.zip", "Test003.zip"])
+    expect(page.locator("#test-videos .grow a")).to_have_text(["Test001.zip", "Test002.zip", "Test003.zip"])
     assert {(v["fps"], v["duration"]) for v in api.get(f"/scenes/{scene}/videos")["items"]} == {(10, 12)}
 
     page.get_by_role("link", name="Measure").click()

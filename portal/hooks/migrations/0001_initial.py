@@ -2,6 +2,7 @@ import uuid
 
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import portal.hooks.models
@@ -12,6 +13,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("teams", "0003_keeping"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -27,6 +29,14 @@ class Migration(migrations.Migration):
                 ("url", models.CharField(max_length=2000)),
                 ("events", models.JSONField()),
                 ("secret", models.CharField(default=portal.hooks.models.new_secret, max_length=60)),
+                (
+                    "keeper",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "team",
                     models.ForeignKey(
