@@ -84,3 +84,9 @@ def test_behind_a_proxy_one_guesser_locks_out_nobody_else(people, settings):
         sign_in("wrong", f"{number}@example.org", x_forwarded_for=f"192.0.2.{number}, 192.0.2.99")
     assert not is_in(sign_in(x_forwarded_for="192.0.2.99"))
     assert is_in(sign_in(x_forwarded_for="192.0.2.100"))
+
+
+def test_another_host_header_buys_no_more_guesses(people):
+    for port in range(8000, 8005):
+        sign_in("wrong", host=f"localhost:{port}")
+    assert not is_in(sign_in(host="localhost:9000"))
