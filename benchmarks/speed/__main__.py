@@ -2,7 +2,7 @@
 
 .ci/services .venv/bin/python -m benchmarks.speed [GROUP]... [--keep FOLDER]
 
-The groups are `ped2`, `footage`, `jobs` and `pages`, and together take about 40 minutes on two cores.
+The groups are `ped2`, `footage`, `jobs` and `pages`, and together take about half an hour on two cores.
 """
 
 import argparse

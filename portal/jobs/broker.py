@@ -23,12 +23,13 @@ _sending = threading.Lock()  # the SQLite transport's sessions are not thread-sa
 
 def celery_config() -> dict[str, Any]:
     embedded = settings.BROKER_URL.startswith(SQLITE)
-    timeouts = (
-        {"connect_args": {"timeout": 30}} if embedded else {"socket_connect_timeout": 2, "socket_timeout": 10}
-    )
+    # The SQLite transport closes no session, so a limited pool could run dry before they are collected.
+    sqlite = {"connect_args": {"timeout": 30}, "max_overflow": -1}
     return {
         "broker_url": settings.BROKER_URL,
-        "broker_transport_options": timeouts,
+        "broker_transport_options": sqlite
+        if embedded
+        else {"socket_connect_timeout": 2, "socket_timeout": 10},
         "broker_connection_max_retries": None,
         "broker_connection_retry_on_startup": True,
         "task_queues": [Queue(lane) for lane in Lane.values],

@@ -1,3 +1,4 @@
+import gc
 import re
 
 import pytest
@@ -146,3 +147,11 @@ def test_health_needs_no_token_and_reports_a_lost_broker(settings):
     finally:
         broker._client.cache_clear()
     assert (response.status_code, response.json()) == (503, {"database": True, "broker": False})
+
+
+def test_health_can_be_asked_again_and_again_with_no_garbage_collected():
+    gc.disable()
+    try:
+        assert {Client().get("/healthz").status_code for _ in range(20)} == {200}
+    finally:
+        gc.enable()
