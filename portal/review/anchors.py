@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from django.db.models import F, QuerySet
 
 from portal.review.models import Alarm, Anchored, Assignment, Comment, Verdict, Work, during
+from xvad_engine.trail import Extent
 
 TOGETHER = 1 / 3  # of the shorter one's frames, in which the boxes of one happening overlap
 RIVAL = 0.5  # of the best fit, that another verdict needs to count too
@@ -18,7 +20,12 @@ def fit(one: Anchored, other: Anchored) -> float:
     """0 if they are different happenings, such as two that cross; otherwise up to 1, for the same frames."""
     if one.start_frame > other.end_frame or other.start_frame > one.end_frame:
         return 0.0
-    together, lengths = one.extent.frames_with(other.extent), (one.extent.frames, other.extent.frames)
+    return _fit(one.extent, other.extent)
+
+
+@lru_cache(maxsize=4096)  # all the work on one alarm has the same extent
+def _fit(one: Extent, other: Extent) -> float:
+    together, lengths = one.frames_with(other), (one.frames, other.frames)
     return together / max(lengths) if together >= TOGETHER * min(lengths) else 0.0
 
 

@@ -7,12 +7,13 @@ from pathlib import PurePosixPath
 from typing import ClassVar, Self, TypeVar
 
 import msgspec
-from django.db import models, transaction
+from django.db import models
 from django.urls import reverse
 
 from portal.teams import audit
 from portal.teams.models import AuditKind, Team, User
 from portal.text import NAME_LIMIT
+from portal.turns import writing
 from xvad_engine.features.settings import Settings
 from xvad_engine.options import DEFAULT_METHOD
 from xvad_engine.reference.recipe import Recipe
@@ -80,7 +81,7 @@ class Scene(Binnable):
 @contextmanager
 def changing(scene_id: int) -> Iterator[None]:
     """A transaction that has the scene to itself. It is the only lock taken, so nothing can deadlock."""
-    with transaction.atomic():
+    with writing():
         Scene.everything.filter(pk=scene_id).update(revision=models.F("revision") + 1)
         yield
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from django.core.cache import cache
 
 from portal.teams.models import AuditEntry, AuditKind, User
+from portal.turns import writing
 
 if TYPE_CHECKING:
     from portal.scenes.models import Scene, Video
@@ -13,7 +14,8 @@ VISIT_SECONDS = 900  # within which seeing the same thing again is no news
 
 
 def note(team_id: int, user: User | None, kind: AuditKind, text: str, scene: str = "") -> None:
-    AuditEntry.objects.create(team_id=team_id, user=user, kind=kind, text=text, scene=scene)
+    with writing():
+        AuditEntry.objects.create(team_id=team_id, user=user, kind=kind, text=text, scene=scene)
 
 
 def access(team_id: int, user: User | None, text: str) -> None:
