@@ -75,6 +75,10 @@ class EventTracker:
                 self._open.end = moment
         return ended + self._end_before(trace.moment(-1).time)
 
+    def forget_peak(self) -> None:
+        if self._open:
+            self._open.score = 0.0
+
     def finish(self) -> list[Event]:
         return self._end_before(float("inf"))
 

@@ -1,7 +1,7 @@
 """The full method's events: each follows one thing about the picture, however its score flickers."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import cv2
@@ -50,6 +50,7 @@ class Happening:
     last_at: Cell
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))
     pace: float = 0.0  # cells a second, when it last alarmed
+    earlier: float = 0.0  # its highest score before `forget_peaks`
     alarming: bool = True
     is_crowd: bool = False
     crossing: bool = False  # it shared its blob, in the last sample, with something unlike it
@@ -59,7 +60,7 @@ class Happening:
 
 class Happenings:
     def __init__(self, threshold: float) -> None:
-        self._threshold = threshold
+        self.threshold = threshold
         self._open: list[Happening] = []
         self._together: dict[tuple[Happening, ...], float] = {}
 
@@ -71,9 +72,9 @@ class Happenings:
         self._open = [h for h in self._open if h not in ended]
         for happening in self._open:
             self._follow(happening, reading, parts, scores)
-        if scores.max() >= self._threshold:
-            _, labels = cv2.connectedComponents((scores >= FAINT * self._threshold).view(np.uint8))
-            for label in np.unique(labels[scores >= self._threshold]).tolist():
+        if scores.max() >= self.threshold:
+            _, labels = cv2.connectedComponents((scores >= FAINT * self.threshold).view(np.uint8))
+            for label in np.unique(labels[scores >= self.threshold]).tolist():
                 self._claim(labels == label, reading, parts, scores)
             self._merge(time)
         return ended
@@ -93,6 +94,10 @@ class Happenings:
         starts = [h.start for h in happenings if time - h.start.time <= PRELUDE_SECONDS]
         return [h for h in happenings if h.start not in starts], min(starts, default=None)
 
+    def forget_peaks(self) -> None:
+        for happening in self._open:
+            happening.earlier, happening.peak = happening.peak.score, replace(happening.peak, score=0.0)
+
     def finish(self) -> list[Happening]:
         ended, self._open, self._together = self._open, [], {}
         return ended
@@ -107,7 +112,7 @@ class Happenings:
         apart = _distances(happening, scores.shape, sample.moment.time)
         likely = np.tensordot(happening.causes, parts, 1) * np.maximum(1 - apart**2 / 2, 0) * (apart <= 1)
         cell = highest_cell(likely)
-        if likely[cell] > 0 and scores[cell] >= FAINT * self._threshold:
+        if likely[cell] > 0 and scores[cell] >= FAINT * self.threshold:
             happening.position, happening.seen_at = np.array(cell, float), sample.moment.time
             moves = 1 - happening.causes[STAY] ** 2
             happening.velocity += 0.5 * (moves * reading.velocity[cell][::-1] - happening.velocity)
@@ -121,7 +126,11 @@ class Happenings:
         kindred = [h for h in near if h.causes @ causes >= KINDRED or _is_alongside(h.velocity, velocity)]
         # Something large and plain shows as its two ends, and the second follows in the path of the first.
         around = tuple(slice(max(index - 2, 0), index + 3) for index in top)
-        faint = [h for h in self._open if scores[top] < WAKE * h.peak.score and causes.argmax() != STAY]
+        faint = [
+            h
+            for h in self._open
+            if scores[top] < WAKE * max(h.peak.score, h.earlier) and causes.argmax() != STAY
+        ]
         leaders = [h for h in faint if h.area[around].any()]
         owner = min(kindred or leaders, key=lambda h: np.linalg.norm(h.position - top), default=None)
         peak = Peak(reading, parts, top, float(scores[top]))
@@ -134,7 +143,7 @@ class Happenings:
             self._open.append(owner)
         others = [h for h in near if h is not owner]
         # Where two cross their scores add up, which says nothing about either.
-        core = blob & (scores >= max(FAINT * self._threshold, peak.score / 2))
+        core = blob & (scores >= max(FAINT * self.threshold, peak.score / 2))
         if not others:
             owner.area |= core
             owner.strongest = np.maximum(owner.strongest, parts[:, core].max(1))
@@ -142,7 +151,7 @@ class Happenings:
         owner.area[top], owner.last_at = True, top
         owner.pace = max(0.8 * owner.pace, float(np.hypot(*velocity)))
         for happening in [owner, *others]:
-            if happening is owner or scores[*happening.position.astype(int)] >= self._threshold:
+            if happening is owner or scores[*happening.position.astype(int)] >= self.threshold:
                 happening.end, happening.seen_at, happening.alarming = moment, moment.time, True
                 own = core & (_distances(happening, core.shape, moment.time) <= 0.75) if others else core
                 if own.any() or happening is owner:

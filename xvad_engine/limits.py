@@ -12,6 +12,7 @@ from xvad_engine.errors import InputError
 PREFIX = "XVAD_MAX_"
 MIN_SIDE = 32  # Equation 5 samples 16 pixels from each of 8 × 8 cells
 MIN_FPS, MAX_FPS = 0.1, 1000.0
+CLOCK_YEARS = range(1971, 2200)  # a clock that was never set says 1904 or 1970
 SPARE_BYTES = 200_000_000  # that footage leaves free, so that the database can still be written
 
 

@@ -60,6 +60,6 @@ class MapMaker:
         return maps
 
 
-def heat_levels(scores: np.ndarray, threshold: float) -> np.ndarray:
+def heat_levels(scores: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
     """From cells' scores, on the last axis, to their place on the colour scale. Percentiles are their own."""
-    return scores / np.maximum(scores.max(-1, keepdims=True), max(threshold, 1))
+    return scores / np.maximum(scores.max(-1, keepdims=True), np.maximum(threshold, 1))

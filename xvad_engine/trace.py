@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import IO
 
 import numpy as np
@@ -16,7 +17,8 @@ SCORE_DECIMALS = 8  # scores are rounded to what a CSV holds, so one read back a
 class Trace:
     timeline: np.ndarray  # a moment for every frame
     scores: np.ndarray  # a frame that wasn't analysed repeats the last score, 0 at the start
-    threshold: float
+    threshold: float  # at its start
+    changes: tuple[tuple[int, float], ...] = ()  # a frame, and the threshold from there on
 
     @classmethod
     def join(cls, parts: Sequence["Trace"]) -> "Trace":
@@ -24,16 +26,30 @@ class Trace:
             np.concatenate([p.timeline for p in parts]),
             np.concatenate([p.scores for p in parts]),
         )
-        return cls(timeline, scores, parts[0].threshold)
+        steps = [step for p in parts for step in ((int(p.timeline["frame"][0]), p.threshold), *p.changes)]
+        changes = tuple(step for before, step in pairwise(steps) if step[1] != before[1])
+        return cls(timeline, scores, parts[0].threshold, changes)
+
+    def threshold_at(self, frames: np.ndarray | int) -> np.ndarray:
+        levels = np.array([self.threshold, *(level for _, level in self.changes)])
+        return levels[np.searchsorted([frame for frame, _ in self.changes], frames, "right")]
 
     @property
     def alarms(self) -> np.ndarray:
-        return self.scores >= self.threshold
+        return self.scores >= self.threshold_at(self.timeline["frame"])
 
     @property
     def top(self) -> float:
         """The height to draw it to. Only the paper's thresholds are under 1, and its scores stop there."""
-        return 1.0 if self.threshold < 1 else round(max(float(self.scores.max()), 1.5 * self.threshold), 1)
+        highest = max(level for *_, level in self.levels)
+        return 1.0 if highest < 1 else round(max(float(self.scores.max()), 1.5 * highest), 1)
+
+    @property
+    def levels(self) -> list[tuple[float, float, float]]:
+        """Each threshold, after the times from and to which it holds."""
+        times = self.timeline["time"][[0, *(frame for frame, _ in self.changes), -1]].tolist()
+        levels = self.threshold, *(level for _, level in self.changes)
+        return [(*span, level) for span, level in zip(pairwise(times), levels, strict=True)]
 
     def moment(self, frame: int) -> Moment:
         return Moment(*self.timeline[frame].item())
@@ -56,9 +72,11 @@ class Trace:
         return np.unique([frames[0], *extremes, frames[-1]])
 
     def write(self, file: IO[bytes]) -> None:
-        write_archive(file, "trace", {"timeline": self.timeline, "scores": self.scores}, self.threshold)
+        arrays = {"timeline": self.timeline, "scores": self.scores, "changes": np.array(self.changes)}
+        write_archive(file, "trace", arrays, self.threshold)
 
     @classmethod
     def read(cls, file: IO[bytes]) -> "Trace":
         arrays, threshold = read_archive(file, "trace")
-        return cls(arrays["timeline"], arrays["scores"], threshold)
+        changes = tuple((int(frame), float(level)) for frame, level in arrays.get("changes", ()))
+        return cls(arrays["timeline"], arrays["scores"], threshold, changes)

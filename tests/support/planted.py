@@ -69,6 +69,7 @@ class World:
         if cause == "kind":
             return lambda image, time: self.draw_stranger(image, figure, time, seed)
         changes = {
+            "walk": {},
             "speed": {"speed": figure.speed * rng.uniform(2.4, 3.2)},
             "direction": {"speed": -figure.speed},
             "place": {"ground": int(rng.integers(170, 205)), "speed": heading * 74},

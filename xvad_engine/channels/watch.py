@@ -68,6 +68,12 @@ class Watch:
             None  # the last, if nothing moved in it and no evidence was on its way
         )
 
+    def use(self, normal: Normal) -> None:
+        """Another period's, from now on. The camera is still known by the views that it began with."""
+        if normal is not self._normal:
+            self._normal, self._longest, self._at_rest = normal, normal.stays.longest[WHOLE], None
+            self._carried[:] = 0  # it was evidence against the other
+
     def step(self, sample: Sample) -> tuple[Reading | None, Trouble | None]:
         """No reading while the camera has trouble; and the trouble, once it is over."""
         over, time = self.scenery.step(sample), sample.moment.time

@@ -53,6 +53,7 @@ def explain(scorer: Scorer, sample: Sample) -> Explanation:
         descriptors=deviations,
         departures=tuple(d.name for d in departures),
         nearest_normal=nearest,
+        period=model.period,
     )
 
 

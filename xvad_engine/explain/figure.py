@@ -75,7 +75,7 @@ def trace_panel(trace: Trace, outline: np.ndarray, alarm: Alarm | None) -> Marku
     duration = float(trace.timeline["time"][-1]) or 1.0
     xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline] / trace.top)
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
-    return _macro("trace_panel", points, duration, trace.threshold, trace.top, alarm)
+    return _macro("trace_panel", points, duration, trace.levels, trace.top, alarm)
 
 
 def page(template: str, **context: object) -> str:

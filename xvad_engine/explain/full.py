@@ -84,6 +84,7 @@ def explain_peak(model: FullModel, peak: Peak) -> Explanation:
         heat=tuple(heat.astype(float).round(2).ravel().tolist()),
         parts=_parts(shares, peak.score),
         rarity=rarity(model, 1 / model.tail.per_hour(peak.score)),
+        period=model.period,
     )
 
 

@@ -80,7 +80,8 @@ def _where(axes: Axes, why: Explanation, jpeg: bytes | None, objects: Objects | 
 def _when(axes: Axes, alarm: Alarm, trace: Trace) -> None:
     frames = trace.outline(TRACE_POINTS)
     axes.plot(trace.timeline["time"][frames], trace.scores[frames], color=LINE, linewidth=1)
-    axes.axhline(trace.threshold, color=PLAIN, linestyle=":")
+    for start, end, level in trace.levels:
+        axes.hlines(level, start, end, color=PLAIN, linestyle=":")
     axes.axvspan(alarm.start_time, alarm.end_time, color=TOP, alpha=0.15)
     axes.plot(alarm.peak_time, alarm.score, "o", color=TOP)
     axes.set(xlabel="Seconds", ylim=(0, 1.04 * trace.top), xmargin=0)

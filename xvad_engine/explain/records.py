@@ -129,6 +129,7 @@ class Explanation:
     parts: tuple[Part, ...] = ()  # they add up to the score; the largest first
     rarity: Rarity | None = None
     causes: tuple[str, ...] = ()  # every one that had a real part in its alarm, at any time
+    period: str = ""  # of the week, if it was compared with that one's own normal
 
     def cell_box(self, cell: int) -> Box:
         return cell_box(self.grid, cell, self.shape)
@@ -171,6 +172,8 @@ class Alarm:
     slot: int = field(default=0, kw_only=True)  # tells apart alarms that start at the same frame
     trail: Trail = field(default=(), kw_only=True)  # empty: it fills its box throughout
     look: bytes = field(default=b"", kw_only=True)  # for `alike`
+    # If it began in the footage before: its trail there, by seconds (below zero) instead of frames.
+    lead: tuple[tuple[float, float, float, float, float], ...] = field(default=(), kw_only=True)
 
     @property
     def rank(self) -> tuple[float, float]:

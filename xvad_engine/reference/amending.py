@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from xvad_engine.features.chunk import FullFeatures, PaperFeatures
 from xvad_engine.reference.fitting import paper_threshold
 from xvad_engine.reference.model import FullModel, Memory, Model, PaperModel, standardise
 from xvad_engine.reference.neighbours import NEIGHBOURS
+from xvad_engine.reference.periods import divide
 from xvad_engine.reference.training import Training
 from xvad_engine.zones import Zone
 
@@ -22,6 +24,8 @@ def with_lessons(model: Model, lessons: Iterable[Training]) -> Model:
 
 def _with_lesson(model: Model, lesson: Training) -> Model:
     """The full method learns only the thing on the lesson's trail. The paper's alarms are of whole frames."""
+    falls_in = {name for name, *_ in divide(model.schedule, lesson)}
+    periods = tuple(_with_lesson(own, lesson) if own.period in falls_in else own for own in model.periods)
     if lesson.segment.is_trouble:  # the search passes over trouble of its kind
         moments, taught = [], model
     elif isinstance(model, PaperModel):
@@ -33,20 +37,20 @@ def _with_lesson(model: Model, lesson: Training) -> Model:
         moments, taught = [chunk.moments for chunk in full], _widen(model, lesson, full)
     longer = np.concatenate([model.moments, *moments])
     segments, ends = (*model.segments, lesson.segment), np.append(model.segment_ends, len(longer))
-    return replace(taught, segments=segments, moments=longer, segment_ends=ends)
+    return replace(taught, segments=segments, moments=longer, segment_ends=ends, periods=periods)
 
 
 def with_false_alarms(model: Model, per_hour: float | None) -> Model:
     """None is the default. The paper's threshold is fixed."""
     if not isinstance(model, FullModel):
         return model
-    return replace(
-        model, threshold=model.tail.threshold(per_hour, model.units.floor, scan=bool(model.blocks))
-    )
+    threshold = model.tail.threshold(per_hour, model.units.floor, scan=bool(model.blocks))
+    periods: Any = tuple(with_false_alarms(own, per_hour) for own in model.periods)
+    return replace(model, threshold=threshold, periods=periods)
 
 
 def with_zones(model: Model, zones: tuple[Zone, ...]) -> Model:
-    model = replace(model, zones=zones)
+    model = replace(model, zones=zones, periods=tuple(with_zones(own, zones) for own in model.periods))
     watched = ~model.ignored.ravel()
     cells = int(watched[list(model.memories)].sum() if isinstance(model, PaperModel) else watched.sum())
     if not cells:

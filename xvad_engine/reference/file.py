@@ -1,7 +1,8 @@
 """The `.xvad` file. docs/formats.md describes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import IO, Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 import numpy as np
@@ -15,6 +16,7 @@ from xvad_engine.reference import full_file, paper_file
 from xvad_engine.reference.model import FullModel, Model, PaperModel
 from xvad_engine.reference.oddities import Oddity
 from xvad_engine.reference.training import Segment
+from xvad_engine.schedule import Schedule
 from xvad_engine.video.frames import MOMENT_DTYPE
 from xvad_engine.zones import Zone, check_zones
 
@@ -29,15 +31,25 @@ class _Header:
     segments: tuple[Segment, ...]
     zones: tuple[Zone, ...] = ()
     oddest: tuple[Oddity, ...] = ()
+    schedule: Schedule | None = None
+    lacking: dict[str, str] = field(default_factory=dict)
+    period: str = ""
 
 
 def write_model(model: Model, file: IO[bytes]) -> None:
+    (arrays, meta), metas = _pack(model), []
+    for number, (own_arrays, own_meta) in enumerate(map(_pack, model.periods)):
+        arrays |= {f"period{number}.{name}": array for name, array in own_arrays.items()}
+        metas.append(own_meta)
+    write_archive(file, "reference", arrays, meta | {"periods": metas}, compress=model.settings.is_full)
+
+
+def _pack(model: Model) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     assert isinstance(model, PaperModel | FullModel)
     arrays, own = paper_file.pack(model) if isinstance(model, PaperModel) else full_file.pack(model)
-    header = _Header(model.method, model.settings, model.threshold, model.segments, model.zones, model.oddest)
+    header = _Header(**{name: getattr(model, name) for name in _Header.__dataclass_fields__})
     arrays |= {"moments": model.moments, "segment_ends": model.segment_ends}
-    meta = msgspec.to_builtins(header) | msgspec.to_builtins(own)
-    write_archive(file, "reference", arrays, meta, compress=model.settings.is_full)
+    return arrays, msgspec.to_builtins(header) | msgspec.to_builtins(own)
 
 
 def read_model(name: object, file: IO[bytes]) -> Model:
@@ -45,13 +57,30 @@ def read_model(name: object, file: IO[bytes]) -> Model:
         arrays, meta = read_archive(file, "reference")
         header = msgspec.convert(meta, _Header)
         _check_supported(name, header)
-        return _unpack(header, arrays, meta)
+        periods = tuple(
+            _unpack(msgspec.convert(own, _Header), _within(arrays, f"period{number}."), own)
+            for number, own in enumerate(meta.get("periods", []))
+        )
+        return _with_periods(_unpack(header, arrays, meta), periods)
     except NewerFormatError:
         raise InputError(name, "this reference was made by a newer X-VAD", "Upgrade, or fit again") from None
     except (*UNREADABLE, IndexError, AttributeError, msgspec.ValidationError):
         raise InputError(
             name, "this is not a reference file, or it is damaged", "Copy it again, or fit a new one"
         ) from None
+
+
+def _within(arrays: dict[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def _with_periods(model: Model, periods: tuple[Model, ...]) -> Model:
+    names = set(model.schedule.hours_a_week()) if model.schedule and ZoneInfo(model.schedule.zone) else set()
+    if names != {*model.lacking, *(own.period for own in periods)} or any(
+        own.settings != model.settings for own in periods
+    ):
+        raise ValueError("its periods disagree")
+    return replace(model, periods=periods)
 
 
 def _check_supported(name: object, header: _Header) -> None:
@@ -69,7 +98,9 @@ def _check_supported(name: object, header: _Header) -> None:
 def _unpack(header: _Header, arrays: dict[str, np.ndarray], meta: Any) -> Model:
     settings, moments, ends = header.settings, arrays["moments"], arrays["segment_ends"]
     base = Model(
-        settings, header.threshold, header.segments, moments, ends, zones=header.zones, oddest=header.oddest
+        moments=moments,
+        segment_ends=ends,
+        **{name: value for name, value in vars(header).items() if name != "method"},
     )
     check_zones(header.zones)
     if not (

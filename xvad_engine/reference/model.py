@@ -1,6 +1,7 @@
 """What a fit learns."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from xvad_engine.features.settings import CELLS, Settings
 from xvad_engine.reference.oddities import Oddity
 from xvad_engine.reference.sensitivity import Tail
 from xvad_engine.reference.training import Segment
+from xvad_engine.schedule import Schedule
 from xvad_engine.video.frames import Moment
 from xvad_engine.zones import Zone, ignored_cells
 
@@ -40,6 +42,20 @@ class Model:
     segment_ends: np.ndarray  # (segments,) where each one stops in `moments`
     zones: tuple[Zone, ...] = field(default=(), kw_only=True)  # to ignore
     oddest: tuple[Oddity, ...] = field(default=(), kw_only=True)
+    # With a schedule, this model of all the footage stands in for each period that has none of its own.
+    schedule: Schedule | None = field(default=None, kw_only=True)
+    periods: tuple[Self, ...] = field(default=(), kw_only=True)
+    lacking: dict[str, str] = field(default_factory=dict, kw_only=True)  # why each of the others has none
+    period: str = field(default="", kw_only=True)  # its name, if this is one of `periods`
+
+    def during(self, period: str) -> Self:
+        return next((own for own in self.periods if own.period == period), self)
+
+    def at(self, start: float | None, time: float) -> Self:
+        """For this time in a video that began at the instant `start`."""
+        return (
+            self.during(self.schedule.name_at(start + time)) if self.schedule and start is not None else self
+        )
 
     @property
     def ignored(self) -> np.ndarray:
@@ -56,6 +72,17 @@ class Model:
         return self.settings.method
 
     @property
+    def seconds(self) -> float:
+        """Of the footage fitted on."""
+        parts = zip(self.segments, np.split(self.moments["time"], self.segment_ends), strict=False)
+        return float(sum(np.ptp(times) for segment, times in parts if len(times) and not segment.is_lesson))
+
+    @property
+    def false_alarms(self) -> float | None:
+        """An hour, to expect; None where that isn't known."""
+        return None
+
+    @property
     def summary(self) -> str:
         """What the fit came to, in a sentence or two."""
         raise NotImplementedError
@@ -66,10 +93,15 @@ class Model:
 
     def locate(self, sha256: str, frame: int) -> tuple[Segment, Moment]:
         """Where to find a training frame that an explanation names."""
-        for segment, moments in zip(self.segments, np.split(self.moments, self.segment_ends), strict=False):
+        return self.origin(self.index_of(sha256, frame))
+
+    def index_of(self, sha256: str, frame: int) -> int:
+        for segment, first, end in zip(
+            self.segments, [0, *self.segment_ends], self.segment_ends, strict=False
+        ):
             if segment.sha256 == sha256:
-                for moment in moments[moments["frame"] == frame]:
-                    return segment, Moment(*moment.item())
+                for index in np.flatnonzero(self.moments["frame"][first:end] == frame):
+                    return int(first + index)
         raise KeyError((sha256, frame))
 
 
@@ -95,6 +127,10 @@ class FullModel(Model):
     def blocks_of(self, sha256: str) -> Blocks | None:
         """If it is a scan of this video."""
         return next((b for s, b in zip(self.segments, self.blocks, strict=False) if s.sha256 == sha256), None)
+
+    @property
+    def false_alarms(self) -> float | None:
+        return None if self.blocks else float(self.tail.per_hour(self.threshold))
 
     @property
     def summary(self) -> str:

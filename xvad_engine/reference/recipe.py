@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xvad_engine.reference.training import Segment, Training
+from xvad_engine.schedule import Schedule
 from xvad_engine.zones import Zone
 
 
@@ -13,6 +14,7 @@ class Recipe:
     excluded: tuple[Segment, ...] = ()  # moments of the training footage that are not normal
     zones: tuple[Zone, ...] = ()
     false_alarms: float | None = None  # an hour; None is the default
+    schedule: Schedule | None = None
 
 
 def without(training: Sequence[Training], excluded: Sequence[Segment]) -> list[Training]:

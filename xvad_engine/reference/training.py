@@ -49,10 +49,17 @@ class Segment:
 class Training:
     segment: Segment
     read: Callable[[slice], Iterable[Features]]  # these of the video's chunks; may be called many times
+    start: float | None = None  # the instant of the video's first frame, if known
 
     @classmethod
-    def stored(cls, segment: Segment, files: Sequence[T], open_file: Callable[[T], IO[bytes]]) -> "Training":
-        return cls(segment, lambda wanted: read_chunks(files[wanted], open_file))
+    def stored(
+        cls,
+        segment: Segment,
+        files: Sequence[T],
+        open_file: Callable[[T], IO[bytes]],
+        start: float | None = None,
+    ) -> "Training":
+        return cls(segment, lambda wanted: read_chunks(files[wanted], open_file), start)
 
     def cut(self, first: int, last: int | None) -> "Training":
         return replace(self, segment=replace(self.segment, first_frame=first, last_frame=last))

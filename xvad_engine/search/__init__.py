@@ -12,11 +12,13 @@ class Searcher:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._scorer = Scorer(model) if isinstance(model, PaperModel) else None
+        self._scorers = {
+            own.period: Scorer(own) for own in (model, *model.periods) if isinstance(own, PaperModel)
+        }
 
-    def start(self, sha256: str = "", *, mapped: bool = False) -> Search:
+    def start(self, sha256: str = "", *, mapped: bool = False, start: float | None = None) -> Search:
         """A scan's own footage is known by its hash, and each block of it is scored against the rest."""
-        if self._scorer:
-            return PaperSearch(self._scorer, mapped)
+        if self._scorers:
+            return PaperSearch(self._scorers, start, mapped)
         assert isinstance(self.model, FullModel)
-        return FullSearch(self.model, sha256, mapped)
+        return FullSearch(self.model, sha256, start, mapped)

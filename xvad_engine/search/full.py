@@ -22,26 +22,33 @@ from xvad_engine.video.frames import Moment
 DECIMALS = 5  # single precision holds no more
 
 
-class FullSearch(Search):
-    def __init__(self, model: FullModel, sha256: str, mapped: bool) -> None:
+class FullSearch(Search[FullModel]):
+    def __init__(self, model: FullModel, sha256: str, start: float | None, mapped: bool) -> None:
         settings = model.settings
         nothing = np.zeros((len(CAUSES), math.prod(settings.patches)), np.float16)
         maker = MapMaker(nothing, np.zeros(settings.glance_shape[:2], np.float16)) if mapped else None
-        super().__init__(model.threshold, maker)
-        self._model, self._watch = (
-            model,
-            Watch(model.normal, settings.cells, model.ignored, model.blocks_of(sha256)),
-        )
-        self._excused = {
-            cause for segment in model.segments if segment.is_trouble for cause in segment.causes
-        }
+        super().__init__(model, start, maker)
+        self._blocks = model.blocks_of(sha256)
+        self._begin()
+
+    def _begin(self) -> None:
+        model = self._whole
+        self._watch = Watch(model.normal, model.settings.cells, model.ignored, self._blocks)
         self._happenings = Happenings(model.threshold)
         self._parts = self._scores = np.empty(0)
         self._prelude: Moment | None = None
         self._latest: Peak | Moment | None = None  # a moment, while the camera has trouble
 
-    def add(self, features: Features) -> tuple[Trace, list[Alarm]]:
+    def _cross(self) -> None:
+        self._happenings.forget_peaks()
+        trouble = self._watch.scenery.camera.trouble
+        if trouble and trouble.before is None:  # it would stay quiet about footage that it can't search
+            self._begin()
+
+    def _add(self, features: Features) -> tuple[Trace, list[Alarm]]:
         assert isinstance(features, FullFeatures)
+        self._watch.use(self._model.normal)
+        self._happenings.threshold = self._model.threshold
         samples, scores, alarms = features.samples(), [], list[Alarm]()
         for moment, analysed in zip(features.timeline.tolist(), features.analysed.tolist(), strict=True):
             if analysed:
@@ -53,7 +60,7 @@ class FullSearch(Search):
                 self._watch.scenery.camera.extend(Moment(*moment))
         return self._trace(features, np.array(scores)), alarms
 
-    def finish(self) -> list[Alarm]:
+    def _finish(self) -> list[Alarm]:
         camera = self._watch.scenery.camera
         trouble, camera.trouble = camera.trouble, None
         return self._explained(self._happenings.finish()) + self._troubled(trouble)
@@ -61,10 +68,10 @@ class FullSearch(Search):
     def explain(self) -> Explanation | None:
         trouble = self._watch.scenery.camera.trouble
         if isinstance(self._latest, Peak):
-            return explain_peak(self._model, self._latest)
+            return explain_peak(self._model_of(self._latest), self._latest)
         if trouble is None or self._latest is None:
             return None
-        return explain_trouble(self._model, trouble, self._latest, float(self._last_score))
+        return explain_trouble(self._for_trouble(), trouble, self._latest, float(self._last_score))
 
     def _step(self, sample: Sample, alarms: list[Alarm]) -> float:
         reading, over = self._watch.step(sample)
@@ -87,18 +94,30 @@ class FullSearch(Search):
     def _map(self, maker: MapMaker, sample: Sample) -> None:
         if not isinstance(peak := self._latest, Peak):
             return maker.add(sample.moment.frame, None, ())
-        top = top_places(apportion(peak)[2]) if peak.score >= FAINT * self._threshold else ()
+        top = top_places(apportion(peak)[2]) if peak.score >= FAINT * self._model.threshold else ()
         dwell = peak.reading.dwell  # whoever walks by leaves half a second, which would only take up space
         stays = None if sample.glance is None else dwell * (dwell >= 1)
         maker.add(sample.moment.frame, patch_scores(peak.parts), top, stays)
 
     def _explained(self, happenings: list[Happening]) -> list[Alarm]:
-        return [explain_happening(self._model, happening) for happening in happenings]
+        return [explain_happening(self._model_of(each.peak), each) for each in happenings if each.peak.score]
+
+    def _model_of(self, peak: Peak) -> FullModel:
+        return self._model_at(peak.reading.sample.moment.time)
+
+    def _for_trouble(self) -> FullModel:
+        """The camera is known by the views of all the footage."""
+        return replace(self._whole, threshold=self._model.threshold)
 
     def _troubled(self, trouble: Trouble | None) -> list[Alarm]:
         if trouble is None:
             return []
-        alarm, start, self._prelude = trouble_alarm(self._model, trouble), self._prelude, None
-        if alarm.explanation.cause in self._excused:
+        start, self._prelude = self._prelude or trouble.first.moment, None
+        if trouble.shown.moment.frame < 0:  # that is in the lead
+            trouble.shown = trouble.latest
+        if start.frame < 0 and not trouble.latest.home:  # none of this video was searched, which it must say
+            start = Moment(1, 0.0)
+        alarm = trouble_alarm(self._for_trouble(), trouble)
+        if any(s.is_trouble and alarm.explanation.cause in s.causes for s in self._model.segments):
             return []
-        return [replace(alarm, start_frame=start.frame, start_time=start.time) if start else alarm]
+        return [replace(alarm, start_frame=start.frame, start_time=start.time)]

@@ -2,8 +2,9 @@
 
 import heapq
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from fractions import Fraction
 from typing import IO
 
@@ -13,7 +14,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from xvad_engine.errors import InputError
-from xvad_engine.limits import MIN_FPS, PIXELS
+from xvad_engine.limits import CLOCK_YEARS, MIN_FPS, PIXELS
 
 # Playlists and concat scripts are absent on purpose: FFmpeg would follow them to other files.
 FORMATS = (
@@ -72,6 +73,18 @@ class Decoder:
     def promised(self) -> float:
         """Seconds, by a header that should know; or else 0."""
         return (self.format in STATE_THEIR_LENGTH and self.duration) or 0
+
+    @property
+    def stated_start(self) -> str:
+        with suppress(ValueError, OverflowError):
+            if self.format == "dhav":  # its timestamps are the recorder's clock
+                stated = datetime.fromtimestamp((self.container.start_time or 0) / av.time_base, UTC)
+            else:
+                stated = datetime.fromisoformat(self.container.metadata.get("creation_time", ""))
+            stated = stated.astimezone(UTC) if stated.tzinfo else stated
+            if stated.year in CLOCK_YEARS:
+                return stated.replace(tzinfo=None).isoformat()
+        return ""
 
     def browser_type(self, first: av.VideoFrame) -> str:
         plain = first.format.name in ("yuv420p", "yuvj420p") and first.pts == 0 and not first.interlaced_frame

@@ -43,9 +43,11 @@ class VideoFile:
             width, height = upright.size(first[0])
             check_size(self.name, width, height)
             if self.fps:
-                return VideoInfo(width, height)
+                return VideoInfo(width, height, stated_start=decoder.stated_start)
             DURATION.check(self.name, decoder.promised)
-            return VideoInfo(width, height, decoder.duration, decoder.browser_type(first[0]))
+            return VideoInfo(
+                width, height, decoder.duration, decoder.browser_type(first[0]), decoder.stated_start
+            )
 
     def digest(self, observer: Observer) -> str:
         digest = hashlib.sha256()

@@ -74,6 +74,7 @@ class VideoInfo:
     height: int
     duration: float | None = None
     browser_type: str = ""  # the media type, if browsers play this file as it is and on our timeline
+    stated_start: str = ""  # what its metadata says, as in `2027-01-02T01:00:00`; it should mean UTC
 
 
 class Reader(Protocol):
