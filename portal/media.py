@@ -1,7 +1,8 @@
 """Sending a file: a stored one, whole or by range, or text as it is made. Callers have checked access."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import IO
 
 from django.http import (
     FileResponse,
@@ -23,8 +24,14 @@ MAX_RANGE_BYTES = 4 << 20
 def send_file(
     request: HttpRequest, name: str, content_type: str, *, download_as: str = ""
 ) -> HttpResponseBase:
+    return send(request, lambda: storage.open_large(name), content_type, download_as=download_as)
+
+
+def send(
+    request: HttpRequest, open_file: Callable[[], IO[bytes]], content_type: str, *, download_as: str = ""
+) -> HttpResponseBase:
     try:
-        file = storage.open_large(name)
+        file = open_file()
     except FileNotFoundError:
         raise Http404 from None
 

@@ -41,6 +41,8 @@ INSTALLED_APPS = [
     "portal.uploads",
     "portal.keeping",
     "portal.hooks",
+    "portal.watch",
+    "portal.morning",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

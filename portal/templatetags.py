@@ -8,6 +8,7 @@ from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.template import RequestContext
 from django.utils.html import format_html, format_html_join
 
+from portal.clock.zones import written
 from portal.review.discussion import Mentions
 from portal.review.models import Alarm, Comment
 from portal.review.notifications import unread
@@ -18,6 +19,23 @@ from xvad_engine.explain.figure import ramp
 register = template.Library()
 register.filter("clock", clock)
 register.filter("spoken", spoken)
+register.filter("local", written)
+
+
+@register.filter
+def hour(local: datetime) -> str:
+    """Django's own filters would show it in UTC."""
+    return f"{local:%H:%M}"
+
+
+@register.filter
+def day_and_time(local: datetime | None) -> str:
+    return f"{local.day} {local:%b %H:%M}" if local else ""
+
+
+@register.filter
+def about(number: float | None) -> str:
+    return "–" if number is None else f"{number:,.0f}" if number >= 0.95 or not number else f"{number:.1g}"
 
 
 @register.filter
@@ -39,7 +57,10 @@ def moment(when: datetime) -> str:
 
 @register.filter
 def length_of(alarm: Alarm) -> str:
-    return "one frame" if alarm.start_frame == alarm.end_frame else f"{max(alarm.duration, 0.1):.1f} s long"
+    seconds = max(alarm.whole_duration, 0.1)
+    if alarm.start_frame == alarm.end_frame and not alarm.whole_duration:
+        return "one frame"
+    return f"{spoken(seconds)} long" if seconds > 120 else f"{seconds:.1f} s long"
 
 
 @register.filter
@@ -74,7 +95,6 @@ def unread_count(user: User) -> int:
 
 register.simple_tag(ramp)
 register.filter("json", json.dumps)
-register.filter("spoken", spoken)
 
 
 @register.simple_tag(takes_context=True)

@@ -1,12 +1,14 @@
 from django.urls import include, path
 
 from portal.api.routes import api
+from portal.clock import views as clock
 from portal.health import healthz
 from portal.hooks import views as hooks
 from portal.jobs import views as jobs
 from portal.keeping import views as keeping
 from portal.measure import views as measure
 from portal.metrics import metrics
+from portal.morning import views as morning
 from portal.review.views import actions, alarm, exports, inbox, news, objects, player
 from portal.scenes.views import footage, home, media, scene, video
 from portal.teach import views as teach
@@ -68,6 +70,15 @@ urlpatterns = [
     path("videos/<int:pk>/original", media.original, name="original"),
     path("videos/<int:pk>/frames/<int:frame>/loop.json", media.loop, name="loop"),
     path("results/<int:pk>/scores.<slug:form>", media.scores, name="scores"),
+    # By the clock
+    path("scenes/<int:pk>/clock", clock.clock, name="clock"),
+    path("scenes/<int:pk>/clock/preview", clock.preview_starts, name="preview_starts"),
+    path("scenes/<int:pk>/clock/save", clock.save, name="save_clock"),
+    path("scenes/<int:pk>/clock/retry", clock.retry_files, name="retry_files"),
+    path("videos/<int:pk>/start", clock.set_start, name="set_start"),
+    path("morning", morning.mine, name="my_morning"),
+    path("teams/<int:pk>/morning", morning.morning, name="morning"),
+    path("teams/<int:pk>/morning/email", morning.subscribe, name="subscribe"),
     # Jobs
     path("workers", jobs.list_workers, name="workers"),
     path("scenes/<int:pk>/status", jobs.status, name="status"),

@@ -11,6 +11,6 @@ def create_app(runner: Runner) -> Celery:
 
     @app.task(name=TASK)
     def run_job(job_id: int) -> None:
-        runner.run(job_id)
+        runner.run()
 
     return app

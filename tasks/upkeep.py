@@ -1,4 +1,4 @@
-"""What a worker does beside its jobs: recover lost ones, tidy, send messages, and stop when told."""
+"""What a worker does beside its jobs: recover lost ones, watch folders, tidy, send messages, and stop."""
 
 import logging
 import os
@@ -9,13 +9,16 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from portal import scratch
+from portal.clock import starts
 from portal.hooks import sending
 from portal.jobs import broker, reconciler
 from portal.jobs.runner import Runner
 from portal.keeping import retention, strays, tidying
+from portal.morning import mailing
 from portal.review import notifications
 from portal.storage import storage
 from portal.uploads import receiving
+from portal.watch import looking, scoring, taking
 
 INTERVAL_SECONDS, RETENTION_SECONDS = 3, 600
 
@@ -45,11 +48,15 @@ def keep_up(runner: Runner, stop: threading.Event) -> None:
 
 def do_chores(stop: threading.Event) -> None:
     """Each list in a thread of its own, as another server may be slow. Workers can share them."""
+    scratch.claim()
     lists: list[tuple[float, list[Callable[[], None]]]] = [
         (INTERVAL_SECONDS, [scratch.sweep, storage.sweep, receiving.sweep, strays.sweep, tidying.tidy]),
         (RETENTION_SECONDS, [retention.enforce, sending.prune]),
         (1, [sending.send_due]),
-        (INTERVAL_SECONDS, [notifications.send_due] if settings.SENDS_EMAIL else []),
+        (1, [looking.look_at_all]),
+        (1, [taking.take_due, starts.read_metadata]),
+        (1, [scoring.score_new]),
+        (INTERVAL_SECONDS, [notifications.send_due, mailing.send_due] if settings.SENDS_EMAIL else []),
     ]
     for seconds, chores in lists:
         threading.Thread(target=_repeat, args=(stop, seconds, chores), daemon=True).start()

@@ -10,7 +10,7 @@ import click
 from xvad_cli.backups import backup, restore
 from xvad_cli.engine import fit, scan, score
 from xvad_cli.evaluate import ablate, evaluate
-from xvad_cli.importing import import_footage
+from xvad_cli.importing import import_footage, watched
 from xvad_cli.models import label, models
 from xvad_cli.server import adduser, serve, worker
 from xvad_engine.errors import InputError, printable
@@ -57,6 +57,7 @@ for command in (
     worker,
     adduser,
     import_footage,
+    watched,
     backup,
     restore,
 ):

@@ -9,6 +9,7 @@ from portal.access import fetch
 from portal.api.common import PROBLEMS, Call, Paging
 from portal.api.files import scored_result
 from portal.api.schemas import AlarmDetail, AlarmFilters, AlarmOut, AssigneeIn, DeedOut, Problem, VerdictIn
+from portal.clock import zones
 from portal.feedback import cleaned
 from portal.review import deciding, ranking
 from portal.review.cells import inspect_cell
@@ -35,12 +36,24 @@ def list_alarms(
     group: int | None = Query(None, ge=0, lt=2**63),
     verdict: Literal["none", "confirmed", "normal", "unsure"] | None = None,
     min_score: float = Query(0, allow_inf_nan=False),
+    earliest: str | None = Query(
+        None, description="A date and time; by the camera's clock if it has no offset"
+    ),
+    latest: str | None = Query(None, description="Exclusive"),
 ) -> QuerySet[Alarm]:
     """The current reference's, highest first."""
-    alarms = ranking.raised_by(fetch(request.auth, Scene.objects.all(), pk=id).current_id)
+    scene = fetch(request.auth, Scene.objects.all(), pk=id)
+    edges = {"clock__gte": earliest, "clock__lt": latest}
     named = {name: value for name, value in {"video": video, "group": group}.items() if value is not None}
-    alarms = ranking.with_verdict(alarms, verdict).filter(score__gte=min_score, **named)
-    return with_objects(alarms.select_related("assignee"))
+    within = {
+        k: zones.instant(zones.parse("The time", v), scene.zone).timestamp() for k, v in edges.items() if v
+    }
+    alarms = ranking.with_verdict(ranking.raised_by(scene.current_id), verdict)
+    return _listed(alarms.filter(score__gte=min_score, **named, **within))
+
+
+def _listed(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
+    return with_objects(alarms.select_related("assignee").prefetch_related("video__scene"))
 
 
 @router.get("/alarms", response={200: list[AlarmOut], **PROBLEMS})
@@ -48,7 +61,7 @@ def list_alarms(
 def inbox(request: Call, filters: Query[AlarmFilters]) -> QuerySet[Alarm]:
     """Of all your scenes, the rarest first."""
     cleaned(asked := Filters(request.auth, request.GET))
-    return with_objects(asked.ranked().all().select_related("assignee"))
+    return _listed(asked.ranked().all())
 
 
 @router.get("/alarms/{int:id}/history", response={200: list[DeedOut], **PROBLEMS})

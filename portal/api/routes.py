@@ -10,11 +10,13 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from portal.api import (
     alarms,
+    clock,
     files,
     hooks,
     jobs,
     keeping,
     measuring,
+    morning,
     notes,
     objects,
     scenes,
@@ -52,6 +54,8 @@ api = Api(
 for module in (
     scenes,
     uploads,
+    clock,
+    morning,
     jobs,
     alarms,
     notes,

@@ -21,6 +21,7 @@ from portal.api.schemas import (
     VideoChange,
     VideoOut,
 )
+from portal.clock import starts, zones
 from portal.jobs.requests import request_demo
 from portal.scenes import footage, manage
 from portal.scenes.adding import add_upload, name_on_disk
@@ -115,7 +116,11 @@ def get_video(request: Call, id: int) -> Video:
 @router.patch("/videos/{int:id}", response={200: VideoOut, **PROBLEMS})
 def move_video(request: Call, id: int, body: VideoChange) -> Video:
     video = fetch(request.auth, Video.objects.all(), Role.EDITOR, pk=id)
-    footage.change_purpose(video, request.auth, body.purpose)
+    if "started_at" in body.model_fields_set:
+        wall = None if body.started_at is None else zones.parse("The start", body.started_at)
+        starts.set_start(video, request.auth, wall)
+    if body.purpose:
+        footage.change_purpose(video, request.auth, body.purpose)
     video.refresh_from_db()
     return video
 

@@ -16,6 +16,7 @@ from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.options import DEFAULT_METHOD, FLOWS, LABELLERS, METHODS
 
+LOCAL = "By the camera's clock, with its offset; null if the video has no start"
 BOX = "Left, top, right and bottom, in fractions of the picture"
 
 
@@ -59,6 +60,7 @@ class SceneOut(Linked):
     labeller: str
     prompts: list[str]
     retention_days: int | None
+    time_zone: str
     reference_flow: str | None = Field(None, alias="current.settings.flow", description="What `flow` came to")
     reference_summary: str | None = Field(
         None, alias="current.summary", description="The false alarms to expect"
@@ -77,10 +79,21 @@ class VideoOut(Linked):
     duration: float | None
     fps: float | None = Field(description="Only if it was stated at upload")
     notice: str = Field(description="What reading the video revealed, such as damage")
+    started_at: datetime | None = Field(description=LOCAL)
+    start_source: str = Field(description="name, metadata or person")
+    start_problem: str = Field(description="Why it has no start, though the scene has a way to read one")
+
+    @staticmethod
+    def resolve_started_at(obj: Video) -> datetime | None:
+        return obj.local()
 
 
 class VideoChange(Schema):
-    purpose: Purpose
+    purpose: Purpose | None = None
+    started_at: str | None = Field(
+        None,
+        description="ISO 8601; without an offset, in the scene's zone. Null goes back to what the file says",
+    )
 
 
 class ActivityOut(Schema):
@@ -133,6 +146,12 @@ class AlarmOut(Linked):
     start_time: float
     end_time: float
     peak_time: float
+    started_at: datetime | None = Field(description=LOCAL)
+    peaked_at: datetime | None
+    ended_at: datetime | None = Field(description="In the last file that it goes on into")
+    continues: int | None = Field(
+        alias="continues_id", description="Its part in the file before; lists have only first parts"
+    )
     score: float
     sentence: str = Field(alias="details.sentence")
     cause: str = Field(alias="explanation.cause", description="Its main one; empty for the paper's method")
@@ -157,8 +176,13 @@ class AlarmFilters(Schema):
     assignee: str | None = Field(None, description="`me`, `none` or a user's id")
     cause: str | None = None
     object: str | None = None
-    since: date | None = Field(None, description="Of the upload")
-    until: date | None = None
+    team: int | None = None
+    since: date | None = Field(None, description="By the camera's clock; without a start, of the upload")
+    until: date | None = Field(None, description="Inclusive")
+    earliest: str | None = Field(
+        None, description="A date and time; by each camera's clock if it has no offset"
+    )
+    latest: str | None = Field(None, description="Exclusive")
     start: float | None = Field(None, description="Seconds into the video")
     end: float | None = None
 

@@ -22,6 +22,7 @@ from portal.teams.models import Role
 from xvad_engine.errors import InputError
 from xvad_engine.explain.overview import Learnt, overview
 from xvad_engine.reference.oddities import Oddity
+from xvad_engine.reference.periods import PeriodFacts
 
 router = Router(tags=["Teaching"])
 
@@ -48,6 +49,7 @@ class ReferenceOut(Schema):
     excluded: list[SpanOut] = Field(alias="recipe.excluded")
     zones: list[list[tuple[float, float]]] = Field(alias="recipe.zones")
     false_alarms: float | None = Field(alias="recipe.false_alarms")
+    periods: list[PeriodFacts] = Field(description="What it has for each period of the week")
     created_at: datetime
 
     @staticmethod
@@ -137,8 +139,9 @@ def get_reference(request: Call, id: int) -> Reference:
 
 
 @router.get("/references/{int:id}/learnt", response={200: LearntOut, **PROBLEMS})
-def get_learnt(request: Call, id: int) -> dict[str, Any]:
-    model = model_of(reference := fetch(request.auth, NUMBERED, pk=id))
+def get_learnt(request: Call, id: int, period: str = "") -> dict[str, Any]:
+    """From all the normal footage, or for one period."""
+    model = model_of(reference := fetch(request.auth, NUMBERED, pk=id)).during(period)
     rates = (stops(reference) or {}).get("stops", [])
     return {
         "cells": overview(model),
@@ -168,9 +171,9 @@ def forget(request: Call, id: int, body: Index) -> Status[Reference]:
 
 
 @router.post("/scenes/{int:id}/exclude", response=DRAFT)
-def exclude(request: Call, id: int, body: Index) -> Status[Reference]:
+def exclude(request: Call, id: int, body: Index, period: str = "") -> Status[Reference]:
     """One of its `oddest` moments. This draft applies itself, unless a confirmed alarm would go."""
-    return Status(202, changes.exclude(_base(request, id), request.auth, body.index))
+    return Status(202, changes.exclude(_base(request, id), request.auth, body.index, period))
 
 
 @router.post("/scenes/{int:id}/include", response=DRAFT)

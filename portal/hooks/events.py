@@ -7,8 +7,10 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from portal.clock.zones import iso
 from portal.hooks.models import Delivery, Event, Webhook
 from portal.jobs.models import Job
+from portal.review import joins
 from portal.review.anchors import same_as
 from portal.review.models import Alarm
 from portal.teams.models import User
@@ -17,10 +19,17 @@ Data = dict[str, Any]
 
 
 def alarms_created(scene_id: int, alarms: Iterable[Alarm]) -> None:
-    """Less a draft's, and those of happenings that another reference had already raised."""
-    published = Alarm.objects.filter(reference__number__isnull=False)
-    new = (a for a in alarms if a.reference.number and not same_as(a, published.exclude(result=a.result_id)))
-    _announce(scene_id, Event.ALARM, map(_alarm, new))
+    """Less a draft's, and those of happenings already raised by another search, or in another file."""
+
+    def is_news(alarm: Alarm) -> bool:
+        others = Alarm.objects.filter(reference__number__isnull=False).exclude(
+            result=alarm.result_id, withdrawn=False
+        )
+        return not same_as(alarm, others) and joins.is_news(alarm)
+
+    _announce(
+        scene_id, Event.ALARM, (_alarm(each) for each in alarms if each.reference.number and is_news(each))
+    )
 
 
 def verdict_given(alarm: Alarm, user: User, decision: str) -> None:
@@ -57,6 +66,7 @@ def _alarm(alarm: Alarm) -> Data:
         "cause",
     )
     return {name: getattr(alarm, name) for name in own} | {
+        **{name: iso(getattr(alarm, name)) for name in ("started_at", "peaked_at", "ended_at")},
         "sentence": str(alarm),
         "scene": alarm.video.scene_id,
         "scene_name": alarm.video.scene.name,

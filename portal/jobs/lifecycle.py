@@ -156,9 +156,10 @@ def cancel(job: Job) -> None:
     with changing(job.scene_id):
         if Job.objects.active().filter(pk=job.pk).exists():
             _end(job, State.CANCELLED)
-            for need in job.needs.active().exclude(kind__in=ASKED):
+            # A search that waits for another's features didn't ask for that search.
+            for need in job.needs.active().exclude(kind__in=ASKED if job.kind in ASKED else [Kind.SEARCH]):
                 if not need.needed_by.active().exists():
-                    _end(need, State.CANCELLED)
+                    cancel(need)
 
 
 def _requeue(job: Job, **fields: Any) -> None:
@@ -171,15 +172,20 @@ def _end(job: Job, state: State, **fields: Any) -> None:
         state=state, lease=None, lease_expires_at=None, finished_at=Now(), **fields
     )
     nudge(Job.objects.filter(needs=job))
-    Video.everything.filter(pk=job.video_id or 0).update(stored_bytes=None)
-    ended: Any = Job.objects.timed().get(pk=job.pk)
+    if job.video_id:
+        Video.everything.filter(pk=job.video_id).update(stored_bytes=None)
+    _report(Job.objects.timed().get(pk=job.pk))
+
+
+def _report(job: Any) -> None:
+    """It has ended, and was fetched `timed`."""
     outcome, seconds = (
-        "_".join(filter(None, [state, ended.fault])),
-        (ended.spent or timedelta()).total_seconds(),
+        "_".join(filter(None, [job.state, job.fault])),
+        (job.spent or timedelta()).total_seconds(),
     )
     facts = {"job": job.pk, "kind": job.kind, "scene": job.scene_id, "outcome": outcome, "seconds": seconds}
-    logger.info("Ended", extra=facts | {"error": ended.error})
+    logger.info("Ended", extra=facts | {"error": job.error})
     # Afterwards, as scenes share these rows and must hold no lock but their own.
     transaction.on_commit(lambda: tallies.count(job.kind, outcome, seconds), robust=True)
     if job.kind in ASKED:
-        events.job_finished(ended)
+        events.job_finished(job)

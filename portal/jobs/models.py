@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.db import models
 from django.db.models.functions import Now
 
-from portal.scenes.models import Scene, Video
+from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import User
 from xvad_engine.weights import DETR, DINO, SEA_RAFT, YOLO_WORLD
 
@@ -64,6 +64,12 @@ class JobQuerySet(models.QuerySet["Job"]):
         """Queued, with nothing left to wait for."""
         waiting = Job.needs.through.objects.filter(from_job=models.OuterRef("pk"), to_job__state__in=ACTIVE)
         return self.filter(~models.Exists(waiting), state=State.QUEUED)
+
+    def in_turn(self) -> "JobQuerySet":
+        """Footage to search that has a start goes after the rest, the newest first."""
+        is_backlog = models.Q(kind__in=(Kind.SEARCH, Kind.EXTRACT), video__purpose=Purpose.TEST)
+        start = models.Case(models.When(is_backlog, then="video__started_at"))
+        return self.order_by(start.desc(nulls_first=True), "nudged_at", "pk")
 
 
 class Job(models.Model):

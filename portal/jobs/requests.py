@@ -7,6 +7,7 @@ import msgspec
 
 from portal.jobs import lifecycle, workers
 from portal.jobs.models import Job, Kind, State
+from portal.scenes import sequence
 from portal.scenes.manage import create_scene
 from portal.scenes.models import Purpose, Reference, Scene, Video, changing, record
 from portal.teams.models import Team, User
@@ -22,7 +23,8 @@ def request_fit(scene: Scene, user: User | None) -> Job:
         videos = list(scene.videos.filter(purpose=Purpose.TRAIN))
         require_enough({video.sha256: video.name for video in videos}.values(), scene.method)
         false_alarms = scene.false_alarms if scene.method == "full" else None
-        return _fit(scene, user, videos, scene.method, replace(_recipe(scene), false_alarms=false_alarms))
+        recipe = replace(_recipe(scene), false_alarms=false_alarms, schedule=scene.schedule)
+        return _fit(scene, user, videos, scene.method, recipe)
 
 
 def request_scan(scene: Scene, user: User | None) -> Job:
@@ -30,7 +32,14 @@ def request_scan(scene: Scene, user: User | None) -> Job:
     with changing(scene.pk):
         if not (videos := list(scene.videos.filter(purpose=Purpose.TEST))):
             raise InputError(scene.name, "there is no footage to scan", "Upload a video to search first")
-        _fit(scene, user, videos, "full", replace(_recipe(scene), excluded=(), false_alarms=None), scan=True)
+        _fit(
+            scene,
+            user,
+            videos,
+            "full",
+            replace(_recipe(scene), excluded=(), false_alarms=None, schedule=None),
+            scan=True,
+        )
         return request_score(scene, user)
 
 
@@ -47,10 +56,16 @@ def fit_params(scene: Scene, videos: list[Video], method: str) -> dict[str, obje
     return {"videos": sorted(video.pk for video in videos), "settings": asdict(settings)}
 
 
+def starts_of(videos: Iterable[Video]) -> list[float | None]:
+    """To tell whether a fit by periods had them as they are now."""
+    return [video.start for video in sorted(videos, key=lambda video: video.pk)]
+
+
 def _fit(
     scene: Scene, user: User | None, videos: list[Video], method: str, recipe: Recipe, scan: bool = False
 ) -> Job:
     params = fit_params(scene, videos, method) | {"recipe": msgspec.to_builtins(recipe), "scan": scan}
+    params |= {"starts": starts_of(videos)} if recipe.schedule else {}
     job, new = lifecycle.enqueue(scene.pk, Kind.FIT, params, user=user)
     if new:
         record(scene.pk, user, "started a scan" if scan else "started a fit")
@@ -78,6 +93,13 @@ def request_search(video: Video, reference: Reference) -> Job:
     return lifecycle.enqueue(
         video.scene_id, Kind.SEARCH, {"reference": reference.pk}, video=video, model=model
     )[0]
+
+
+def search_again(scene_id: int, near: Video | None = None) -> None:
+    """Where a start has changed, or the footage before has arrived, since the current reference's search."""
+    if reference := Scene.everything.select_related("current").get(pk=scene_id).current:
+        for video in list(sequence.outdated(reference, near)):
+            request_search(video, reference)
 
 
 def request_trial(reference: Reference, videos: Iterable[Video], user: User | None) -> Job:

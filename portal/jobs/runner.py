@@ -69,13 +69,11 @@ class Runner:
             self.lane, models_at_hand() if self.lane == Lane.GPU else [], has_gpu=self._has_gpu
         )
 
-    def run(self, job_id: int) -> None:
-        """This job, then any others that are ready: their messages may have gone to a worker that can't."""
+    def run(self) -> None:
+        """Every job that is ready, in its turn. A message only says that there is one."""
         close_old_connections()
-        ready = self.may_take().filter(pk=job_id).first()
-        while not self._stopping and (ready := ready or self.may_take().order_by("nudged_at", "pk").first()):
+        while not self._stopping and (ready := self.may_take().in_turn().first()):
             self.run_one(ready.pk)
-            ready = None
 
     def run_one(self, job_id: int) -> None:
         self.job = job = lifecycle.claim(job_id)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from portal.jobs.models import Job, Kind, State
+from portal.jobs.requests import starts_of
 from portal.jobs.workers import blocker
 from portal.scenes.listing import unscored
 from portal.scenes.models import Purpose, Scene
@@ -15,6 +16,7 @@ class Status:
     needed: int  # by the scene's method
     test: int
     unscored: int
+    searching: int  # on their way, whether or not anybody asked
     fitted: bool
     has_learnt: bool  # from normal footage, which a scan has not
     fit_is_stale: bool  # the normal footage or the settings are not what the current reference had
@@ -40,7 +42,7 @@ class Status:
 
     @property
     def score_is_next(self) -> bool:
-        return not self.active and self.fitted and not self.fit_is_next and self.unscored > 0
+        return not self.active and self.fitted and not self.fit_is_next and self.unscored > self.searching
 
 
 def scene_status(scene: Scene) -> Status:
@@ -66,9 +68,12 @@ def scene_status(scene: Scene) -> Status:
         needed=MIN_VIDEOS[scene.method],
         test=scene.videos.filter(purpose=Purpose.TEST).count(),
         unscored=waiting,
+        searching=scene.jobs.active()
+        .filter(kind=Kind.SEARCH, params__reference=scene.current_id or 0)
+        .count(),
         fitted=scene.current is not None,
         has_learnt=scene.current is not None and not scene.current.is_scan,
-        fit_is_stale=_is_stale(scene, training),
+        fit_is_stale=_is_stale(scene, training) or _starts_moved(scene, fitted),
         active=[(job, blocker(job)) for job in active],
         stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],
         notes=fitted.notes if fitted else [],
@@ -81,4 +86,15 @@ def _is_stale(scene: Scene, training: list[int]) -> bool:
     if current.is_scan:
         return bool(training)
     retuned = scene.method == "full" and current.recipe_json.get("false_alarms") != scene.false_alarms
-    return current.offered != training or current.method != scene.method or retuned
+    return (
+        current.offered != training
+        or current.method != scene.method
+        or retuned
+        or current.recipe.schedule != scene.schedule
+    )
+
+
+def _starts_moved(scene: Scene, fit: Job | None) -> bool:
+    if fit is None or "starts" not in fit.params:
+        return False
+    return fit.params["starts"] != starts_of(scene.videos.filter(purpose=Purpose.TRAIN).only("started_at"))

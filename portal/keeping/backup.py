@@ -42,9 +42,9 @@ def back_up(target: Path, observer: Observer) -> dict[str, int]:
                         file.writelines(rows.dump(model))
                 scene_ids = set(scenes.values_list("pk", flat=True))
                 originals = {
-                    video.pk: f"{video.folder}/original{video.suffix}"
-                    for video in videos.only("folder", "suffix")
+                    video.pk: f"{video.folder}/original{video.suffix}" for video in videos.iterator()
                 }
+                in_place = {video.pk for video in videos.iterator() if getattr(video, "lies_at", "")}
                 models_files = dict(references.values_list("pk", "file"))
                 built = set(references.filter(frames__gt=0).values_list("pk", flat=True))
 
@@ -62,7 +62,7 @@ def back_up(target: Path, observer: Observer) -> dict[str, int]:
                     ("references", models_files, references),
                 )
             }
-            needed = [name for pk, name in originals.items() if pk not in gone["videos"]]
+            needed = [originals[pk] for pk in originals.keys() - in_place - set(gone["videos"])]
             needed += (models_files[pk] for pk in built.difference(gone["references"]))
             for name in sorted(set(needed) - copied):
                 observer.skip(

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from portal.jobs import lifecycle
 from portal.keeping.strays import doom
+from portal.review import joins
 from portal.review.models import Alarm, Annotation, Comment, Decision, Verdict
 from portal.scenes.models import Reference, Scene, Video, changing, record
 from portal.teams.models import Team, User
@@ -42,7 +43,7 @@ def human_work(thing: Thing) -> dict[str, int]:
 def dependants(thing: Thing) -> list[str]:
     """What goes with it, and what will miss it."""
     scene, videos = _scene(thing), _videos(thing)
-    alarms = Alarm.objects.filter(video__in=videos, reference=scene.current_id)
+    alarms = Alarm.objects.filter(video__in=videos, reference=scene.current_id, listed=True)
     references = scene.references.exclude(number=None)
     counts = {"video": videos.count(), "reference": references.count()} if thing is scene else {}
     counts |= {"alarm": alarms.count(), "confirmed alarm": alarms.filter(verdict=Decision.CONFIRMED).count()}
@@ -59,7 +60,8 @@ def dependants(thing: Thing) -> list[str]:
     return said
 
 
-def put(thing: Thing, user: User | None) -> None:
+def put(thing: Thing, user: User | None, why: str = "") -> None:
+    """With no user, and no other reason why, it is by retention."""
     with changing(_scene(thing).pk):
         if not type(thing).objects.filter(pk=thing.pk).update(binned_at=timezone.now(), binned_by=user):
             return
@@ -68,15 +70,20 @@ def put(thing: Thing, user: User | None) -> None:
         if isinstance(thing, Video):
             for job in thing.jobs.filter(needed_by__isnull=False):
                 job.needed_by.clear()  # a fit or a score goes on without it
+            if user or why:  # what retention takes was seen in its day, and its later parts are no news
+                joins.moved(_videos(thing))
         else:
             Upload.objects.filter(scene=thing).delete()
-        record(_scene(thing).pk, user, f"moved {_title(thing)} to the bin{'' if user else ', by retention'}")
+        reason = "" if user else f", {why or 'by retention'}"
+        record(_scene(thing).pk, user, f"moved {_title(thing)} to the bin{reason}")
 
 
 def restore(thing: Thing, user: User) -> None:
-    afresh = {"restored_at": timezone.now()} if isinstance(thing, Video) else {}
+    watched = _scene(thing).folders.exists()
+    afresh = {"restored_at": timezone.now(), "awaits_score": watched} if isinstance(thing, Video) else {}
     with changing(_scene(thing).pk):
         if _binned(thing).update(binned_at=None, binned_by=None, **afresh):
+            joins.moved(_videos(thing) if isinstance(thing, Video) else [])
             record(_scene(thing).pk, user, f"restored {_title(thing)} from the bin")
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Case, Exists, OuterRef, QuerySet, Sum, When
 from django.db.models.functions import Coalesce
 
 from portal.jobs.models import Job, Kind
@@ -26,12 +26,14 @@ class DiskUse:
 
 
 def stored_bytes(videos: QuerySet[Video]) -> int:
-    return videos.aggregate(all=Sum(Coalesce("stored_bytes", "size"), default=0))["all"]
+    return videos.aggregate(
+        all=Sum(Coalesce("stored_bytes", Case(When(lies_at="", then="size"))), default=0)
+    )["all"]
 
 
 def disk_use(scene: Scene) -> DiskUse:
     originals, kept = (
-        scene.videos.aggregate(all=Sum("size", default=0))["all"],
+        scene.videos.filter(lies_at="").aggregate(all=Sum("size", default=0))["all"],
         stored_bytes(scene.videos.all()),
     )
     references = sum(size for _, size in storage.sizes(f"{scene.folder}/references"))
@@ -61,7 +63,7 @@ def _ownerless(video: Video, sizes: Counter[str]) -> list[str]:
     for result in video.results.select_related("reference"):
         owned |= {
             result.file,
-            result.maps_folder,
+            result.maps_folder if result.chunks else "",
             f"{video.folder}/features/{result.reference.feature_settings.key}",
         }
     kinds = (*MADE, "clips") if video.has_copy else MADE

@@ -56,7 +56,7 @@ def compare(scene: Scene, references: Sequence[Reference], source: str) -> Compa
         found.videos.append(video)
         found.frames += count - 1
         for by_video, result, trace in zip(judged, own, traces, strict=True):
-            alarms = list(result.alarms.values_list("start_frame", "end_frame"))
+            alarms = list(result.raised.values_list("start_frame", "end_frame"))
             by_video[str(video.pk)] = Judged(
                 trace.timeline["time"], trace.scores, trace.alarms, anomalous, counted, alarms
             )

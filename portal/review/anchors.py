@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 
 from portal.review.models import Alarm, Anchored, Assignment, Comment, Verdict, Work, during
 from xvad_engine.trail import Extent
@@ -37,7 +37,7 @@ def work_fit(work: Work, alarm: Alarm) -> float:
 
 
 def with_origin(work: QuerySet[W]) -> QuerySet[W]:
-    return work.annotate(made_in=F("made_on__result"))  # type: ignore[return-value]
+    return work.annotate(made_in=Case(When(made_on__withdrawn=False, then=F("made_on__result"))))  # type: ignore[return-value]
 
 
 def shown_on(alarm: Alarm, work: QuerySet[W]) -> list[W]:

@@ -14,4 +14,5 @@ def inspect_cell(result: Result, frame: int, cell: int) -> Inspection:
     if cell >= math.prod(settings.shape) or chunk >= result.chunks or frame >= len(trace_of(result).scores):
         raise InputError(video.name, "this frame or cell has no score", "Choose another")
     chunks = [features_in(video.features_file(settings.key, n)) for n in range(max(chunk - 1, 0), chunk + 1)]
-    return inspect(model_of(result.reference), video.sha256, chunks, maps_of(result, chunk), frame, cell)
+    model = model_of(result.reference).at(result.basis.get("start"), trace_of(result).moment(frame).time)
+    return inspect(model, video.sha256, chunks, maps_of(result, chunk), frame, cell)

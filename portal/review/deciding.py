@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.urls import reverse
 
 from portal.hooks import events
-from portal.review import anchors
+from portal.review import anchors, joins
 from portal.review.models import Alarm, Assignment, Comment, Deed, Verdict, Work
 from portal.review.notifications import notify
 from portal.scenes.models import changing, record
@@ -33,8 +33,10 @@ def judge(alarm: Alarm, user: User, decision: str, was: str | None = None) -> No
             raise ConflictError(alarm, theirs)
         if alarm.verdict == decision and (theirs is None or theirs.author == user):
             return
-        verdict = Verdict.objects.create(author=user, decision=decision, made_on=alarm, **alarm.anchor)
-        anchors.refresh_around(verdict)
+        for part in joins.parts_of(alarm):
+            anchors.refresh_around(
+                Verdict.objects.create(author=user, decision=decision, made_on=part, **part.anchor)
+            )
         done = (
             f"marked {alarm.title} as {decision}" if decision else f"took back the verdict on {alarm.title}"
         )

@@ -159,6 +159,6 @@ def _title(comment: Comment) -> str:
 def _tell(people: set[User], comment: Comment, verb: str) -> None:
     on, video = comment.made_on, comment.video
     if on is None and (result := video.shown_result()):
-        on = anchors.same_as(comment, result.alarms.all())
+        on = anchors.same_as(comment, result.raised.all())
     path = on.get_absolute_url() if on else f"{video.get_absolute_url()}?frame={comment.start_frame}"
     notify(people, comment.author, video.scene_id, f"{verb} {_title(comment)}", path, comment)

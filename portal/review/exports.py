@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from portal.clock.zones import iso
 from portal.review import deciding, discussion
 from portal.review.models import Alarm, Annotation
 from portal.review.nearest import source_of
@@ -35,9 +36,9 @@ ALARM_COLUMNS = (
         "sentence",
         "object",
     ),
-    *("verdict", "assignee", "comments", "group", *BOX, "url"),
+    *("verdict", "assignee", "comments", "group", *BOX, "url", "started_at", "peaked_at", "ended_at"),
 )
-ANNOTATION_COLUMNS = ("id", *SPAN, "category", "note", *BOX, "author", "created_at")
+ANNOTATION_COLUMNS = ("id", *SPAN, "category", "note", *BOX, "author", "created_at", "started_at", "ended_at")
 WHEN = "%Y-%m-%d %H:%M UTC"
 
 Row = dict[str, Any]
@@ -58,6 +59,7 @@ def alarm_rows(alarms: Iterable[Alarm], site: str) -> Iterator[Row]:
                 a.verdict or None,
             ),
             *(a.assignee and a.assignee.email, a.comment_count, a.group, *a.box, site + a.get_absolute_url()),
+            *map(iso, (a.started_at, a.peaked_at, a.ended_at)),
         )
         yield dict(zip(ALARM_COLUMNS, values, strict=True)) | {"trail": a.trail, "explanation": a.details}
 
@@ -67,7 +69,8 @@ def annotation_rows(annotations: Iterable[Annotation]) -> Iterator[Row]:
         times = timeline_of(a.video)["time"]
         start, end = (float(times[min(frame, len(times) - 1)]) for frame in (a.start_frame, a.end_frame))
         values = a.pk, a.video.name, a.start_frame, a.end_frame, start, end, a.category, a.note, *a.box
-        yield dict(zip(ANNOTATION_COLUMNS, (*values, a.author.email, a.created_at.isoformat()), strict=True))
+        more = a.author.email, a.created_at.isoformat(), iso(a.video.local(start)), iso(a.video.local(end))
+        yield dict(zip(ANNOTATION_COLUMNS, (*values, *more), strict=True))
 
 
 def as_csv(columns: tuple[str, ...], rows: Iterable[Row]) -> Iterator[str]:

@@ -1,37 +1,55 @@
 """The inbox's filters, which its links carry to an alarm's page and to exports."""
 
-from datetime import timedelta
+from collections import defaultdict
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 
 from portal.access import visible
+from portal.clock import zones
 from portal.review import ranking
 from portal.review.models import Alarm
 from portal.scenes.models import Scene
 from portal.teams.models import User
+from xvad_engine.errors import InputError
 from xvad_engine.explain.records import CAUSES
+from xvad_engine.limits import CLOCK_YEARS
 
 TROUBLE = "camera"
 CAUSE_FILTERS = {name: meaning for name, (_, meaning, _) in CAUSES.items()} | {TROUBLE: "Camera or light"}
 LARGEST_ID = 2**62
+FIRST_DAY, LAST_DAY = date(CLOCK_YEARS.start - 1, 1, 1), date(CLOCK_YEARS.stop, 1, 1)
 
 
 def id_field() -> forms.IntegerField:
     return forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
 
 
+class WallField(forms.CharField):
+    """Django's own would take a time with no offset for UTC, and not for each camera's."""
+
+    def clean(self, value: str | None) -> datetime | None:
+        try:
+            return zones.parse("", text) if (text := super().clean(value)) else None
+        except InputError as error:
+            raise forms.ValidationError(f"{error.args[2]}.") from None
+
+
 class Filters(forms.Form):
-    scene, video, group, after = id_field(), id_field(), id_field(), id_field()
+    team, scene, video, group, after = id_field(), id_field(), id_field(), id_field(), id_field()
     verdict = forms.ChoiceField(required=False, choices=ranking.VERDICT_FILTERS)
     assignee = forms.RegexField(r"^(me|none|[0-9]{1,15})$", required=False)
     cause = forms.ChoiceField(required=False, choices=CAUSE_FILTERS)
     object = forms.CharField(required=False)
-    since = forms.DateField(required=False, label="Uploaded from")
-    until = forms.DateField(required=False, label="Uploaded until")
+    since = forms.DateField(required=False, label="From day")
+    until = forms.DateField(required=False, label="To day")
+    earliest = WallField(required=False, label="From clock time")
+    latest = WallField(required=False, label="Before clock time")
     start = forms.DurationField(required=False, label="From time in the video")
     end = forms.DurationField(required=False, label="To time in the video")
     flat = forms.BooleanField(required=False)
@@ -53,8 +71,9 @@ class Filters(forms.Form):
 
     @cached_property
     def chosen_scenes(self) -> list[Scene]:
+        team, chosen = self.given.get("team"), self.given.get("scene")
         return [
-            scene for scene in self.scenes if self._scene or self.given.get("scene", scene.pk) == scene.pk
+            s for s in self.scenes if self._scene or (chosen in (None, s.pk) and team in (None, s.team_id))
         ]
 
     @property
@@ -71,8 +90,9 @@ class Filters(forms.Form):
         if self.errors:
             return alarms.none()
         plain = {"video": "video", "group": "group", "object": "subject"}
-        plain |= {"since": "video__created_at__date__gte", "until": "video__created_at__date__lte"}
         alarms = alarms.filter(**{lookup: given[name] for name, lookup in plain.items() if name in given})
+        if given.keys() & {"since", "until", "earliest", "latest"}:
+            alarms = alarms.filter(self._by_the_clock())
         if who := given.get("assignee"):
             alarms = alarms.filter(assignee={"me": self._user.pk, "none": None}.get(who, who))
         if cause := given.get("cause"):
@@ -84,6 +104,31 @@ class Filters(forms.Form):
         if "end" in given:
             alarms = alarms.filter(start_time__lte=given["end"].total_seconds())
         return alarms
+
+    def _by_the_clock(self) -> Q:
+        """Each camera's. Footage with no start goes by the day of its upload, and has no time of day."""
+        given, by_zone, found = self.given, defaultdict[ZoneInfo, list[int | None]](list), Q(pk__in=[])
+        for scene in self.chosen_scenes:
+            by_zone[scene.zone].append(scene.current_id)
+        edges = [
+            (lookup, given[name]) for name, lookup in (("earliest", "gte"), ("latest", "lt")) if name in given
+        ]
+        days = {name: given[name] for name in ("since", "until") if name in given}
+        if not edges:
+            uploaded = {
+                f"video__created_at__date__{'gte' if name == 'since' else 'lte'}": day
+                for name, day in days.items()
+            }
+            found = Q(clock=None, **uploaded)
+        for name, day in days.items():
+            midnight = datetime.combine(min(max(day, FIRST_DAY), LAST_DAY), time())
+            edges.append(("gte", midnight) if name == "since" else ("lt", midnight + timedelta(days=1)))
+        for zone, references in by_zone.items():
+            within = (
+                Q(**{f"clock__{lookup}": zones.instant(wall, zone).timestamp()}) for lookup, wall in edges
+            )
+            found |= Q(*within, reference__in=references)
+        return found
 
     def ranked(self) -> ranking.Ranking:
         alarms = ranking.with_verdict(self.of_any_verdict(), self.given.get("verdict"))

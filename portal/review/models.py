@@ -1,3 +1,4 @@
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -6,6 +7,7 @@ import numpy as np
 from django.db import models
 from django.urls import reverse
 
+from portal.clock.zones import written
 from portal.scenes.models import Reference, Result, Scene, Video
 from portal.scenes.pictures import ZOOM, loop_url
 from portal.teams.models import User
@@ -84,6 +86,14 @@ class Alarm(Anchored):
     subject = models.CharField(max_length=200, default="")  # the label of its candidate object
     look = models.BinaryField(default=b"")
     group = models.BigIntegerField(default=0)  # the id of the first alarm that looked like it
+    # Across files; `joins` keeps these, and gives a listed alarm the highest score and rarity of its parts
+    clock = models.FloatField(null=True)  # the instant at which it began, in seconds since 1970
+    lead = models.JSONField(default=list)  # its trail in the footage before, by seconds
+    before = models.FloatField(default=0)  # seconds for which it had gone on there
+    after = models.FloatField(default=0)  # and for which it goes on after `end_time`
+    continues = models.ForeignKey("self", models.SET_NULL, null=True, related_name="parts")
+    withdrawn = models.BooleanField(default=False)  # a later search by its reference didn't raise it
+    listed = models.BooleanField(default=True)  # neither a later part nor withdrawn
     # Where the team's work leaves it; `anchors.refresh` keeps these
     verdict = models.CharField(max_length=10, choices=Decision, blank=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -96,17 +106,28 @@ class Alarm(Anchored):
             models.Index(fields=["-rarity", "-score", "-duration", "id"], name="alarms_by_rarity"),
             # These hold all that filtering, counting and grouping read, as the rows themselves are wide.
             models.Index(
-                fields=["reference", "verdict", "video", "assignee", "cause", "subject"],
+                fields=["reference", "verdict", "video", "assignee", "cause", "subject", "listed"],
                 name="alarms_by_standing",
             ),
             models.Index(
-                fields=["verdict", "-rarity", "-score", "-duration", "id", "reference", "video", "group"],
+                fields=[
+                    "verdict",
+                    "-rarity",
+                    "-score",
+                    "-duration",
+                    "id",
+                    "reference",
+                    "video",
+                    "group",
+                    "listed",
+                ],
                 name="alarms_by_verdict",
             ),
             models.Index(
-                fields=["group", "-rarity", "-score", "-duration", "verdict", "reference", "video"],
+                fields=["group", "-rarity", "-score", "-duration", "verdict", "reference", "video", "listed"],
                 name="alarms_by_group",
             ),
+            models.Index(fields=["clock"], condition=models.Q(clock__isnull=False), name="alarms_by_clock"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["result", "start_frame", "slot"], name="one_alarm_per_slot")
@@ -120,7 +141,28 @@ class Alarm(Anchored):
 
     @property
     def title(self) -> str:
-        return f"the alarm at {clock(self.start_time)} in {self.video}"
+        return f"the alarm at {self.when} in {self.video}"
+
+    @property
+    def started_at(self) -> datetime | None:
+        """By the camera's clock, as are the next two. They take in its parts in other files."""
+        return self.video.local(self.start_time - self.before)
+
+    @property
+    def peaked_at(self) -> datetime | None:
+        return self.video.local(self.peak_time)
+
+    @property
+    def ended_at(self) -> datetime | None:
+        return self.video.local(self.end_time + self.after)
+
+    @property
+    def when(self) -> str:
+        return written(self.started_at) if self.started_at else clock(self.start_time)
+
+    @property
+    def whole_duration(self) -> float:
+        return self.before + self.duration + self.after
 
     @property
     def end_time(self) -> float:
@@ -150,7 +192,9 @@ class Alarm(Anchored):
             self.end_time,
             self.peak_time,
         )
-        return records.Alarm(*facts, self.score, self.box, self.explanation, trail=self.extent.trail)
+        return records.Alarm(
+            *facts, self.explanation.score, self.box, self.explanation, trail=self.extent.trail
+        )
 
     @property
     def zoom(self) -> float:

@@ -20,9 +20,9 @@ def raised_by(*references: int | None) -> QuerySet[Alarm]:
 
 
 def searched(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
-    """Less those of footage since moved or binned. A join would keep the database off its indexes."""
+    """Less later parts, and footage since moved or binned. A join would keep the database off its indexes."""
     moved = Video.everything.filter(Q(purpose=Purpose.TRAIN) | Q(binned_at__isnull=False))
-    return alarms.exclude(video__in=moved.values("pk"))
+    return alarms.filter(listed=True).exclude(video__in=moved.values("pk"))
 
 
 def with_verdict(alarms: QuerySet[Alarm], verdict: str | None) -> QuerySet[Alarm]:

@@ -1,7 +1,8 @@
 """Adding videos to a scene, from an upload or from the server's own disk."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 from django.core.files import File
 
+from portal.clock.starts import place
 from portal.keeping.strays import unclaimed
 from portal.scenes.models import Purpose, Scene, Video, changing, record
 from portal.storage import storage
@@ -98,29 +100,51 @@ def add_video(
     linkable: bool = False,
 ) -> tuple[Video, bool]:
     """The video, and whether it is new: the same footage again changes nothing."""
-    observer, suffix = observer or Observer(), stored_suffix(footage)
-    info, name = footage.probe(observer), (footage.name + suffix * footage.is_images)[-255:]
-    alike = scene.videos.filter(name=name, purpose=purpose, fps=footage.fps)
+    observer = observer or Observer()
+    video = described(scene, footage, purpose, observer)
+    alike = scene.videos.filter(name=video.name, purpose=purpose, fps=footage.fps)
     if not linkable and alike.exists() and (same := alike.filter(sha256=footage.digest(observer)).first()):
         return same, False
+    with copied(video, footage, observer, linkable=linkable) as claim, changing(scene.pk):
+        if same := alike.filter(sha256=video.sha256).first():
+            return same, False
+        claim()
+        save_video(video, user, "uploaded")
+    return video, True
 
-    video = Video(scene=scene, name=name, purpose=purpose, suffix=suffix, fps=footage.fps, **asdict(info))
-    video.folder = Video.new_folder(scene)
+
+def described(scene: Scene, footage: Footage, purpose: Purpose, observer: Observer) -> Video:
+    """Not saved, and with no hash or size yet."""
+    suffix, info = stored_suffix(footage), footage.probe(observer)
+    name, folder = (footage.name + suffix * footage.is_images)[-255:], Video.new_folder(scene)
+    return Video(
+        scene=scene, name=name, purpose=purpose, folder=folder, suffix=suffix, fps=footage.fps, **asdict(info)
+    )
+
+
+@contextmanager
+def copied(
+    video: Video, footage: Footage, observer: Observer, *, linkable: bool = False
+) -> Iterator[Callable[[], None]]:
+    """Stores its original, which stays only if what this gives is called in the transaction that saves it."""
     with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
         own = (linkable and _linked(footage, Path(scratch))) or as_one_file(footage, Path(scratch), observer)
         video.sha256, video.size = own.digest(observer), Path(own.path).stat().st_size
         with unclaimed(video.folder, video.size) as claim:
             with Path(own.path).open("rb") as file:
                 storage.save(video.file, _Movable(file))
-            with changing(scene.pk):
-                if not Scene.objects.filter(pk=scene.pk).exists():
-                    raise InputError(scene.name, "the scene has just been deleted", "Restore it from the bin")
-                if same := alike.filter(sha256=video.sha256).first():
-                    return same, False
-                claim()
-                video.save()
-                record(scene.pk, user, f"uploaded {name} as {purpose.label}")
-    return video, True
+            yield claim
+
+
+def save_video(video: Video, user: User | None, verb: str) -> None:
+    """The caller is `changing` its scene."""
+    if (scene := Scene.objects.filter(pk=video.scene_id).first()) is None:
+        raise InputError(video.scene.name, "the scene has just been deleted", "Restore it from the bin")
+    video.awaits_score = video.purpose == Purpose.TEST and scene.folders.exists()
+    video.save()
+    if scene.time_zone:
+        place(scene, video)
+    record(scene.pk, user, f"{verb} {video} as {Purpose(video.purpose).label}")
 
 
 def _linked(footage: Footage, scratch: Path) -> Footage | None:

@@ -8,6 +8,7 @@ from typing import IO
 from django.conf import settings
 from django.http import FileResponse, HttpResponseBase
 
+from portal.clock.zones import iso
 from portal.media import download
 from portal.scenes.models import Result
 from portal.scenes.stored import trace_of
@@ -31,7 +32,12 @@ def export_result(result: Result, form: str, user: User) -> HttpResponseBase:
     if form == "json":
         columns = {"frames": trace.timeline["frame"], "times": trace.timeline["time"], "scores": trace.scores}
         lists = {key: column[1:].tolist() for key, column in columns.items()}
-        return download([json.dumps({"threshold": trace.threshold, **lists})], name)
+        facts = {
+            "threshold": trace.threshold,
+            "threshold_changes": trace.changes,
+            "started_at": iso(result.video.local()),
+        }
+        return download([json.dumps(facts | lists)], name)
 
     shaping, chunks = result.reference.feature_settings, range(result.chunks)
     file = TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)

@@ -1,10 +1,13 @@
 """Moving a video between the normal footage and the footage to search."""
 
+from portal.review import joins
 from portal.scenes.models import Purpose, Video, changing, record
 from portal.teams.models import User
 
 
 def change_purpose(video: Video, user: User, purpose: Purpose) -> None:
     with changing(video.scene_id):
-        Video.objects.filter(pk=video.pk).update(purpose=purpose)
+        row = Video.objects.filter(pk=video.pk)
+        row.update(purpose=purpose, awaits_score=purpose == Purpose.TEST and video.scene.folders.exists())
+        joins.moved(row)
         record(video.scene_id, user, f"moved {video} to {purpose.label}")

@@ -1,6 +1,6 @@
 """A scene's videos with where each one stands, in a fixed number of queries."""
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
 from portal.jobs.models import Job, Kind
 from portal.review.models import Alarm
@@ -9,8 +9,13 @@ from portal.scenes.models import Purpose, Result, Scene, Video
 
 def with_standing(scene: Scene, videos: QuerySet[Video]) -> QuerySet[Video]:
     """Adds `scored`, `alarm_count`, and the `job_state` and `job_error` of its latest job."""
-    latest = Job.objects.filter(video=OuterRef("pk"), kind__in=(Kind.EXTRACT, Kind.SEARCH)).order_by("-pk")
-    alarms = Alarm.objects.filter(video=OuterRef("pk"), reference=scene.current_id).order_by().values("video")
+    latest = Job.objects.filter(video=OuterRef("pk"), kind__in=(Kind.EXTRACT, Kind.SEARCH))
+    latest = latest.order_by(F("finished_at").desc(nulls_first=True), "-state", "-pk")
+    alarms = (
+        Alarm.objects.filter(video=OuterRef("pk"), reference=scene.current_id, listed=True)
+        .order_by()
+        .values("video")
+    )
     return videos.annotate(
         scored=scored_by(scene.current_id),
         alarm_count=Subquery(alarms.annotate(count=Count("pk")).values("count")),

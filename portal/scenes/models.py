@@ -3,20 +3,28 @@ import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import PurePosixPath
-from typing import ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
+from zoneinfo import ZoneInfo
 
 import msgspec
 from django.db import models
 from django.urls import reverse
 
+from portal.clock.zones import written
 from portal.teams import audit
 from portal.teams.models import AuditKind, Team, User
 from portal.text import NAME_LIMIT
 from portal.turns import writing
+from xvad_engine.durations import clock
 from xvad_engine.features.settings import Settings
 from xvad_engine.options import DEFAULT_METHOD
 from xvad_engine.reference.recipe import Recipe
+from xvad_engine.schedule import Hours, Schedule
+
+if TYPE_CHECKING:
+    from portal.review.models import Alarm
 
 M = TypeVar("M", bound=models.Model)
 
@@ -39,6 +47,12 @@ class Binnable(models.Model):
         abstract = True
 
 
+class MetadataClock(models.TextChoices):
+    UNUSED = "", "Don't use it: it may be when the file was exported"
+    UTC = "utc", "It is when the recording began, in UTC"
+    LOCAL = "local", "It is when the recording began, in the camera's time"
+
+
 class Scene(Binnable):
     MEMBERSHIPS = "team__memberships"
 
@@ -51,6 +65,10 @@ class Scene(Binnable):
     prompts = models.JSONField(default=list)  # empty: the paper's
     subjects = models.JSONField(default=list)  # every label that its alarms have had, to filter by
     retention_days = models.PositiveIntegerField(null=True)  # for its footage to search; null keeps it
+    time_zone = models.CharField(max_length=64, default="")  # the camera's; times are in UTC until it is set
+    name_pattern = models.CharField(max_length=NAME_LIMIT, default="")  # reads a start from a video's name
+    metadata_clock = models.CharField(max_length=5, choices=MetadataClock, default="")
+    periods = models.JSONField(default=list)  # the `Hours` of its schedule, for the next fit
     is_demo = models.BooleanField(default=False)
     current = models.ForeignKey("Reference", models.SET_NULL, null=True, related_name="+")
     revision = models.PositiveBigIntegerField(default=0)  # rises with every change, so open pages can follow
@@ -64,6 +82,15 @@ class Scene(Binnable):
 
     def get_absolute_url(self) -> str:
         return reverse("scene", args=[self.pk])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone or "UTC")
+
+    @property
+    def schedule(self) -> Schedule | None:
+        hours = msgspec.convert(self.periods, tuple[Hours, ...])
+        return Schedule(self.zone.key, hours) if hours else None
 
     @property
     def labeller_key(self) -> str:
@@ -91,6 +118,12 @@ class Purpose(models.TextChoices):
     TEST = "test", "footage to search"
 
 
+class StartSource(models.TextChoices):
+    NAME = "name", "its name"
+    METADATA = "metadata", "its metadata"
+    PERSON = "person", "a person"
+
+
 class Video(Binnable):
     """An untouched original. What is made from it is stored in the same folder."""
 
@@ -115,10 +148,21 @@ class Video(Binnable):
     notice = models.TextField(blank=True)  # what reading it revealed
     stored_bytes = models.PositiveBigIntegerField(null=True)  # of its folder; null until that has been tidied
     restored_at = models.DateTimeField(null=True)  # from the bin
+    started_at = models.DateTimeField(null=True)  # its first frame; `portal.clock.starts` keeps these three
+    start_source = models.CharField(max_length=10, choices=StartSource, default="")
+    start_problem = models.TextField(default="")  # why it has none, though the scene has a way to read one
+    stated_start = models.CharField(max_length=32, null=True)  # noqa: DJ001 (by its metadata; null if unread)
+    written_at = models.DateTimeField(null=True)  # when its file in a watched folder was last changed
+    lies_at = models.TextField(default="")  # its path, if the original was left where it is
+    awaits_score = models.BooleanField(default=False)  # of a watched scene, and not yet sent to a worker
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["name", "pk"]
+        indexes = [
+            models.Index(fields=["scene", "started_at"], name="videos_by_start"),
+            models.Index(fields=["scene"], condition=models.Q(awaits_score=True), name="videos_to_score"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -151,6 +195,19 @@ class Video(Binnable):
     @property
     def stem(self) -> str:
         return PurePosixPath(self.name).stem
+
+    @property
+    def start(self) -> float | None:
+        """As the engine has instants."""
+        return self.started_at.timestamp() if self.started_at else None
+
+    def local(self, time: float = 0) -> datetime | None:
+        """What the camera's clock said, this far into the video."""
+        return None if self.start is None else datetime.fromtimestamp(self.start + time, self.scene.zone)
+
+    def when(self, time: float = 0) -> str:
+        """On the clock if that is known, and otherwise from the video's start."""
+        return written(local) if (local := self.local(time)) else clock(time)
 
     def shown_result(self) -> "Result | None":
         """The current reference's. Until that arrives, the latest scores stay on show."""
@@ -194,6 +251,8 @@ class Reference(models.Model):
     offered = models.JSONField()  # the id of each training video it was asked to use, usable or not
     frames = models.PositiveBigIntegerField()  # 0 until a draft has been built
     summary = models.TextField(default="")  # what the fit came to
+    periods = models.JSONField(default=list)  # its `PeriodFacts`
+    false_alarms_a_day = models.FloatField(null=True)  # that it promises
     is_scan = models.BooleanField(default=False)  # of the footage to search, each part against the rest
     recipe_json = models.JSONField(default=dict)
     # One that began as a draft has these.
@@ -231,6 +290,7 @@ class Result(models.Model):
     partial = models.BooleanField(default=True)
     chunks = models.PositiveIntegerField(default=0)  # whose maps are stored
     near_misses = models.JSONField(default=list)  # the peaks of its score under the threshold
+    basis = models.JSONField(default=dict)  # what else its scores depend on; see `portal.scenes.sequence`
 
     class Meta:
         constraints = [
@@ -243,6 +303,10 @@ class Result(models.Model):
     @property
     def file(self) -> str:
         return f"{self.video.folder}/traces/{self.reference_id}.npz"
+
+    @property
+    def raised(self) -> "models.QuerySet[Alarm]":
+        return self.alarms.filter(withdrawn=False)
 
     @property
     def maps_folder(self) -> str:

@@ -8,6 +8,7 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Job, Kind, State
 from portal.jobs.requests import request_copy, request_search
 from portal.scenes.models import Result, Video
+from portal.scenes.originals import absence
 from portal.storage import storage
 
 
@@ -15,11 +16,14 @@ from portal.storage import storage
 class Playback:
     url: str = ""
     offset: float = 0.0  # the video's time at the start of this file
+    problem: str = ""
     job: Job | None = None  # the copy's, while there is nothing to play
 
 
 def playback(video: Video, frame: int | None = None) -> Playback:
     """With `frame`, a clip that holds that frame will do."""
+    if not video.has_copy and (error := absence(video)):
+        return Playback(problem=str(error))
     if video.browser_type or video.has_copy:
         return Playback(reverse("play", args=[video.pk]))
     for first, last, start in video.clips:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from portal.scenes.models import Reference, Result, Video
+from portal.scenes.originals import address_of
 from portal.storage import open_stored, storage
 from xvad_engine.archive import read_archive
 from xvad_engine.errors import InputError
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 def footage_of(video: Video, *, copy: bool = False) -> Footage:
     if copy:
         return Footage(video.name, storage.address(video.copy_file))
-    return Footage(video.name, storage.address(video.file), video.fps, video.suffix == ZIP_SUFFIX)
+    return Footage(video.name, address_of(video), video.fps, video.suffix == ZIP_SUFFIX)
 
 
 def model_of(reference: Reference) -> "Model":
@@ -32,11 +33,15 @@ def model_of(reference: Reference) -> "Model":
 
 def trace_of(result: Result) -> Trace:
     read = _trace.__wrapped__ if result.partial else _trace
-    return read(result.file, result.reference.created_at)
+    return read(result.file, _born(result))
 
 
 def maps_of(result: Result, chunk: int) -> Maps:
-    return _maps(result.maps_file(chunk), result.reference.created_at)
+    return _maps(result.maps_file(chunk), _born(result))
+
+
+def _born(result: Result) -> object:
+    return result.reference.created_at, str(result.basis)
 
 
 @lru_cache(maxsize=8)

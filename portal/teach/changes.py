@@ -42,9 +42,9 @@ def forget(base: Reference, user: User, index: int) -> Reference:
     )
 
 
-def exclude(base: Reference, user: User, index: int) -> Reference:
+def exclude(base: Reference, user: User, index: int, period: str = "") -> Reference:
     """One of its oddest moments. Those of an exclusion still under way go with it, so quick clicks add up."""
-    model = model_of(base)
+    model = model_of(base).during(period)
     if index >= len(model.oddest):
         raise InputError(base, "it has no such odd moment", "Reload the page")
     odd = model.oddest[index]

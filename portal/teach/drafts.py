@@ -118,6 +118,11 @@ def _switch(reference: Reference) -> None:
         before is None or before.recipe.false_alarms != reference.recipe.false_alarms
     ):
         Scene.objects.filter(pk=scene.pk).update(false_alarms=reference.recipe.false_alarms)
+    schedule = reference.recipe.schedule
+    if not reference.is_scan and (before and before.recipe.schedule) != schedule:
+        zone = scene.time_zone or (schedule.zone if schedule else "")
+        hours = msgspec.to_builtins(schedule.hours) if schedule else []
+        Scene.objects.filter(pk=scene.pk).update(periods=hours, time_zone=zone)
     if scene.videos.filter(purpose=Purpose.TEST).exists():
         request_score(scene, None)
 

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from portal.jobs.models import Kind
 from portal.review.anchors import fit
 from portal.review.models import Alarm, Decision
 from portal.scenes.listing import scored_by
 from portal.scenes.models import Purpose, Reference, Video
+
+LATEST = 48  # files from watched folders, which never stop coming
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,16 @@ def tried_on(draft: Reference) -> QuerySet[Video]:
     """The footage that its base has scored. A lesson is there to remove alarms, so it needs only theirs."""
     videos = draft.scene.videos.filter(purpose=Purpose.TEST)
     alarming = Exists(Alarm.objects.filter(video=OuterRef("pk"), reference=draft.based_on_id))
-    return videos.filter(alarming if draft.taught else alarming | scored_by(draft.based_on_id))
+    videos = videos.filter(alarming if draft.taught else alarming | scored_by(draft.based_on_id))
+    if trial := draft.scene.jobs.filter(kind=Kind.TRIAL, params__reference=draft.pk).first():
+        latest = trial.params["search"]
+    else:
+        watched = videos.exclude(written_at=None).order_by(F("started_at").desc(nulls_last=True), "-pk")
+        latest = list(watched.values_list("pk", flat=True)[:LATEST])
+    at_stake = Alarm.objects.filter(
+        Q(verdict=Decision.CONFIRMED) | Q(pk__in=draft.taught), video=OuterRef("pk")
+    )
+    return videos.filter(Q(written_at=None) | Q(pk__in=latest) | Exists(at_stake))
 
 
 def effect_of(draft: Reference) -> Effect | None:
@@ -48,7 +60,11 @@ def effect_of(draft: Reference) -> Effect | None:
     if not draft.frames or videos.filter(~scored_by(draft.pk)).exists():
         return None
     old, new = (
-        list(Alarm.objects.filter(reference=reference, video__in=videos).select_related("video", "assignee"))
+        list(
+            Alarm.objects.filter(reference=reference, video__in=videos, listed=True).select_related(
+                "video__scene", "assignee"
+            )
+        )
         for reference in (draft.based_on_id, draft.pk)
     )
     gone = _unmatched(old, new)

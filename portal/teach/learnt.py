@@ -27,11 +27,11 @@ class Shown:
     loop: str = ""
 
 
-def learnt(reference: Reference, excluding: list[Segment]) -> dict[str, Any]:
+def learnt(reference: Reference, excluding: list[Segment], period: str = "") -> dict[str, Any]:
     """`excluding` has the spans that drafts are taking out of it."""
     from xvad_engine.explain.overview import overview  # slow to import
 
-    model, recipe = model_of(reference), reference.recipe
+    model, recipe = model_of(reference).during(period), reference.recipe
     hashes = {segment.sha256 for segment in (*model.segments, *recipe.lessons, *recipe.excluded)}
     videos = {video.sha256: video for video in reference.scene.videos.filter(sha256__in=hashes)}
     cells, size = overview(model), (model.settings.width, model.settings.height)
@@ -54,6 +54,7 @@ def learnt(reference: Reference, excluding: list[Segment]) -> dict[str, Any]:
         for c in model.ignored.ravel().nonzero()[0]
     ]
     return {
+        "period": model.period,
         "size": size,
         "backdrop": reverse("still", args=[backdrop.pk, int(is_counted(backdrop))]) if backdrop else "",
         "cells": [

@@ -19,12 +19,16 @@ def stops(reference: Reference) -> dict[str, Any] | None:
     model = model_of(reference)
     if (tail := getattr(model, "tail", None)) is None:
         return None
-    alarms = list(raised_by(reference.pk).values_list("score", "cause", "verdict"))
+    alarms = list(raised_by(reference.pk).values_list("score", "rarity", "cause", "verdict"))
     misses = reference.results.filter(video__purpose=Purpose.TEST, video__binned_at=None).values_list(
         "near_misses", flat=True
     )
     # Trouble with the camera alarms at any threshold.
-    scores = [(score if cause in CAUSES else math.inf, verdict) for score, cause, verdict in alarms]
+    # A period's scores are in units of its own, and compare by how rare they are.
+    scores = [
+        (math.inf if cause not in CAUSES else tail.score_at(1 / rarity) if model.periods else score, verdict)
+        for score, rarity, cause, verdict in alarms
+    ]
     peaks = sorted([*(score for score, _ in scores), *(peak for own in misses for peak in own)])
     confirmed = sorted(score for score, verdict in scores if verdict == Decision.CONFIRMED)
     thresholds: dict[float, float] = {rate: tail.threshold(rate) for rate in RATES}
@@ -41,4 +45,6 @@ def stops(reference: Reference) -> dict[str, Any] | None:
         }
         for rate, level in sorted(thresholds.items())
     ]
-    return {"stops": listed, "present": sorted(thresholds).index(present), "last": len(listed) - 1}
+    place = sorted(thresholds).index(present)
+    listed[place] |= {"alarms": len(alarms), "lost": 0}
+    return {"stops": listed, "present": place, "last": len(listed) - 1}

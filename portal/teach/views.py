@@ -53,7 +53,8 @@ def overview(request: Request, pk: int) -> HttpResponse:
         dismissed = raised_by(scene.current_id).filter(verdict=Decision.NORMAL)
         context["dismissed"] = list(dismissed.values_list("pk", flat=True)[:MOST_AT_ONCE])
         try:
-            context |= learnt(scene.current, [s for d in waiting if d.automatic for s in d.recipe.excluded])
+            excluding = [span for draft in waiting if draft.automatic for span in draft.recipe.excluded]
+            context |= learnt(scene.current, excluding, request.GET.get("period", ""))
         except InputError as error:
             context["problem"] = str(error)
     return render(request, "teach/overview.html", context)
@@ -75,9 +76,8 @@ def proposal(change: Callable[[Request, Reference], Reference]) -> Callable[...,
             if base.scene.current_id != base.pk:
                 raise InputError(base, "it is no longer the current one", "Make the change again")
             draft = change(request, base)
-            return redirect(
-                f"{reverse('teach', args=[base.scene_id])}#oddest" if draft.automatic else _url(draft)
-            )
+            back = reverse("teach", args=[base.scene_id], query=request.GET, fragment="oddest")
+            return redirect(back if draft.automatic else _url(draft))
         return redirect("teach", base.scene_id)
 
     return view
@@ -90,7 +90,9 @@ def forget(request: Request, base: Reference) -> Reference:
 
 @proposal
 def exclude(request: Request, base: Reference) -> Reference:
-    return changes.exclude(base, request.user, **cleaned(Choice(request.POST)))
+    return changes.exclude(
+        base, request.user, period=request.GET.get("period", ""), **cleaned(Choice(request.POST))
+    )
 
 
 @proposal

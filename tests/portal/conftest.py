@@ -14,6 +14,7 @@ from portal.scenes.models import Scene
 from portal.teams.models import Role, Team
 from tests.portal.everything import ids  # noqa: F401
 from tests.portal.helpers import Person, add, run_jobs
+from tests.support.footage import encode, numbered
 
 
 @pytest.fixture(autouse=True)
@@ -102,3 +103,14 @@ def jogged(_jogged_once):
 @pytest.fixture
 def alarm(scored):
     return scored.current.alarms.first()
+
+
+@pytest.fixture
+def clip(tmp_path_factory):
+    """Gives the bytes of a two-second video, which differ for each number."""
+
+    def content(number=0, suffix=".mp4", frames=24):
+        images = numbered(number + frames, 256, 144)[number:]
+        return encode(tmp_path_factory.mktemp("clip") / f"a{suffix}", images).read_bytes()
+
+    return content

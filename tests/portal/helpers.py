@@ -11,6 +11,10 @@ from portal.jobs.work import perform
 from portal.scenes.adding import add_video
 from portal.scenes.models import Purpose
 from portal.teams.accounts import add_user, issue_token
+from portal.watch.looking import look
+from portal.watch.models import Folder
+from portal.watch.scoring import score_new
+from portal.watch.taking import take_due
 from tests.support.server import PASSWORD
 from xvad_engine.video.footage import Footage
 
@@ -54,6 +58,9 @@ class Person:
     def post(self, path, **body):
         return self.api.post(f"/api/v1{path}", body, content_type="application/json")
 
+    def patch(self, path, **body):
+        return self.api.patch(f"/api/v1{path}", body, content_type="application/json")
+
     def begin(self, path, name, length, purpose="test", **more):
         """A tus upload, as a page starts it."""
         pairs = {"filename": name, "purpose": purpose, **more}
@@ -88,7 +95,7 @@ def add(scene, path, purpose, name=None):
 def run_next(**lookup):
     """Do what a worker would with the next ready job, in this process. Labelling has to be asked for."""
     ready = Job.objects.ready() if "kind" in lookup else Job.objects.ready().exclude(kind="label")
-    job = ready.filter(**lookup).first()
+    job = ready.filter(**lookup).in_turn().first()
     if job is not None:
         perform(lifecycle.claim(job.pk), lambda fraction: None)
         job.refresh_from_db()
@@ -100,6 +107,14 @@ def run_jobs(**lookup):
         if run_next(**lookup) is None:
             return
     raise AssertionError("the jobs never end")
+
+
+def do_rounds():
+    """What a worker does about watched folders, short of running the jobs."""
+    for folder in Folder.objects.filter(scene__binned_at=None):
+        look(folder)
+    take_due()
+    score_new()
 
 
 def stored_files():

@@ -16,12 +16,13 @@ from portal.uploads.models import Upload
 
 VIEWER, REVIEWER, EDITOR, OWNER = Role
 RULES = {
-    ("get", "scene", VIEWER): "scene footage history settings status teach measure export_annotations",
+    ("get", "scene", VIEWER): "scene footage history settings status teach measure export_annotations"
+    " clock preview_starts",
     ("post", "scene", EDITOR): "begin_upload save_settings fit score scan import_reference"
-    " score_missing upload_labels run_studies",
+    " score_missing upload_labels run_studies save_clock retry_files",
     ("get", "video", VIEWER): "video player play clip still loop original frame_objects timeline",
     ("post", "video", REVIEWER): "label_frame comment_on_video annotate mark_watched",
-    ("post", "video", EDITOR): "change_purpose remove_labels",
+    ("post", "video", EDITOR): "change_purpose remove_labels set_start",
     ("get", "result", VIEWER): "scores trace overlay cell",
     ("post", "job", EDITOR): "cancel_job retry_job",
     ("get", "alarm", VIEWER): "alarm export_alarm",
@@ -40,7 +41,8 @@ RULES = {
     ("get", "upload", EDITOR): "upload",
     ("get", "draft", EDITOR): "preview_labels",
     ("post", "draft", EDITOR): "apply_labels discard_labels",
-    ("get", "team", VIEWER): "team",
+    ("get", "team", VIEWER): "team morning",
+    ("post", "team", VIEWER): "subscribe",
     ("post", "team", EDITOR): "create_scene create_demo scan_clip",
     ("get", "team", EDITOR): "bin",
     ("get", "team", OWNER): "audit export_audit webhooks",
@@ -57,7 +59,7 @@ RULES = {
     ("post", "invitation", OWNER): "revoke_invitation",
 }
 PAGES = {name: rule for rule, names in RULES.items() for name in names.split()}
-LISTS = {"inbox", "export_alarms", "notifications", "pulse"}
+LISTS = {"inbox", "export_alarms", "notifications", "pulse", "my_morning"}
 OWN_PAGES = {
     *("workers", "home", "account", "create_token", "revoke_token", "create_team", "account_change_password"),
     *("read_notifications", "account_reauthenticate", "mfa_index", "mfa_reauthenticate", "mfa_authenticate"),
@@ -81,7 +83,7 @@ OPEN_PAGES = {
 CALL_RULES = {
     r"audit|invitations|webhooks|deliveries|/members/|retention|^patch /teams|^delete .*/bin": OWNER,
     r"/bin|/labels|uploads": EDITOR,
-    r"^get": VIEWER,
+    r"^get|/morning": VIEWER,
     r"alarms|comments|annotations|objects|watched": REVIEWER,
     r"": EDITOR,
 }
@@ -96,7 +98,7 @@ BODY = {
         "role": "owner",
     },
     **{"start_frame": 1, "end_frame": 2, "category": "Bag", "purpose": "test", "watched": True, "days": 30},
-    **{"index": 0, "zones": [], "false_alarms": None, "url": "http://127.0.0.1:9/"},
+    **{"index": 0, "zones": [], "at": None, "false_alarms": None, "url": "http://127.0.0.1:9/"},
 }
 CALLS = [
     (method, path)

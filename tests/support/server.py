@@ -113,7 +113,7 @@ class Api:
         return response.raise_for_status().json()
 
     def scene_with(self, train, test, **settings):
-        scene = self.post("/scenes", name="Street", **{"method": "paper", "labeller": "none"} | settings)[
+        scene = self.post("/scenes", **{"name": "Street", "method": "paper", "labeller": "none"} | settings)[
             "id"
         ]
         for purpose, paths in (("train", train), ("test", test)):

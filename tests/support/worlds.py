@@ -6,6 +6,7 @@ import pytest
 
 import xvad_engine
 from tests.support.planted import Gravel, Street
+from tests.support.recorder import export
 
 
 def _fitted(world, folder):
@@ -56,3 +57,19 @@ def joggers(tmp_path_factory):
     ]
     test.append(world.film(folder / "bag.mp4", 22, 14, world.plant("stay", 1), spacing=6))
     return SimpleNamespace(train=train, test=test)
+
+
+@pytest.fixture(scope="session")
+def split_bag(tmp_path_factory):
+    """From 01:59:46, in three files of which the last two overlap. A bag is left at 2 s and lies there, and
+    someone runs through the overlap.
+    """
+    world = Street()
+    frames = list(
+        world.frames(
+            22, 26, world.plant("stay", 1, enters=2), world.plant("speed", 0, enters=18.3), spacing=0
+        )
+    )
+    return export(
+        tmp_path_factory.mktemp("split"), frames, "2026-10-20 01:59:46", [(0, 14), (14, 22), (18, 26)]
+    )

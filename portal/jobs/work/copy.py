@@ -33,7 +33,7 @@ def copy(attempt: Attempt) -> None:
 
 def _clips(attempt: Attempt, result: Result) -> None:
     video, trace = attempt.video, trace_of(result)
-    for alarm in result.alarms.all()[:CLIPS]:
+    for alarm in result.raised.all()[:CLIPS]:
         if any(first <= alarm.peak_frame <= last for first, last, _ in video.clips):
             continue
         near = np.flatnonzero(np.abs(trace.timeline["time"] - alarm.peak_time) <= CLIP_REACH_SECONDS)

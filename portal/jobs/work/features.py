@@ -17,9 +17,9 @@ from xvad_engine.features.settings import Settings
 
 
 def extract(attempt: Attempt) -> None:
-    """For a fit."""
+    """For a fit, or for the search of the video after it."""
     settings = msgspec.convert(attempt.job.params["settings"], Settings)
-    if settings.is_full:
+    if settings.is_full and not attempt.job.params.get("lead"):
         require_fixed(footage_of(attempt.video))
     deque(features_of(attempt, settings), maxlen=0)
     lifecycle.succeed(attempt.job)

@@ -11,6 +11,7 @@ from portal.jobs.work.attempt import Attempt
 from portal.jobs.work.training import extractions_ended, lessons_for, read_training
 from portal.keeping.strays import unclaimed
 from portal.scenes.models import Purpose, Reference
+from portal.scenes.originals import absence
 from portal.scenes.stored import footage_of
 from portal.scenes.versions import describe, publish
 from xvad_engine.reference.amending import with_lessons
@@ -31,12 +32,17 @@ def fit(attempt: Attempt) -> None:
     if (lessons := lessons_for(attempt, settings, recipe.lessons)) is None:
         return
     if not settings.is_full:
-        name_other_cameras(
-            [*map(footage_of, job.scene.videos.filter(pk__in=job.params["videos"]))], attempt.aside
-        )
+        videos = job.scene.videos.filter(pk__in=job.params["videos"])
+        name_other_cameras([footage_of(video) for video in videos if not absence(video)], attempt.aside)
     kept, scan = without(training, recipe.excluded), job.params.get("scan", False)
     model = fit_model(
-        settings, kept, attempt, false_alarms=recipe.false_alarms, zones=recipe.zones, scan=scan
+        settings,
+        kept,
+        attempt,
+        false_alarms=recipe.false_alarms,
+        zones=recipe.zones,
+        schedule=recipe.schedule,
+        scan=scan,
     )
     model = with_lessons(model, lessons)
 

@@ -1,10 +1,10 @@
 """Scoring a scene: wait for any fit, then for a search of each test video that lacks a result."""
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Kind, State
-from portal.jobs.requests import request_search
+from portal.jobs.requests import request_search, search_again
 from portal.jobs.work.attempt import Attempt
 from portal.review.objects import request_peaks
 from portal.scenes.listing import scored_by
@@ -13,6 +13,7 @@ from xvad_engine.errors import InputError
 
 FIT_SHARE, SEARCH_SHARE = 0.5, 0.99
 ERRORS_SHOWN = 3
+AT_ONCE = 200  # searches to ask for, while holding the scene's lock
 
 
 def score(attempt: Attempt) -> None:
@@ -30,6 +31,7 @@ def score(attempt: Attempt) -> None:
 
         if search_all(attempt, scene.current, scene.videos.filter(purpose=Purpose.TEST)):
             lifecycle.succeed(job)
+            search_again(scene.pk)
         request_peaks(scene.pk)  # again, for any that a missing model left unlabelled
 
 
@@ -43,8 +45,10 @@ def search_all(attempt: Attempt, reference: Reference, videos: QuerySet[Video]) 
     failed = list(stopped.filter(state=State.FAILED))
     if cancelled := job.needs.filter(pk__in=stopped, state=State.CANCELLED).first():
         attempt.stop_like(cancelled)
-    elif waiting := lacking.exclude(jobs__in=failed):
-        lifecycle.wait_for(job, [request_search(video, reference) for video in waiting], SEARCH_SHARE)
+    elif count := (waiting := lacking.exclude(jobs__in=failed)).count():
+        newest = waiting.order_by(F("started_at").desc(nulls_first=True), "name", "pk")[:AT_ONCE]
+        needs = [request_search(video, reference) for video in newest]
+        lifecycle.wait_for(job, needs, SEARCH_SHARE * len(needs) / count)
     elif failed:
         error = " ".join(need.error for need in failed[:ERRORS_SHOWN])
         if len(failed) > ERRORS_SHOWN:

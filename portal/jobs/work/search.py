@@ -1,47 +1,50 @@
 """Scoring one video, and publishing its alarms as they are found."""
 
+import math
 import time
 from collections import defaultdict
 from functools import lru_cache
 
-import msgspec
 from django.db.models import TextField, Value
 from django.db.models.functions import Concat, Trim
 
-from portal.hooks import events
 from portal.jobs import lifecycle
-from portal.jobs.requests import request_copy
+from portal.jobs.requests import request_copy, search_again
+from portal.jobs.work.alarms import save_alarms
 from portal.jobs.work.attempt import Attempt
 from portal.jobs.work.features import features_of
-from portal.review.anchors import refresh
-from portal.review.groups import group
-from portal.review.models import Alarm
-from portal.review.objects import name_subjects, request_peaks
+from portal.jobs.work.lead import read_lead
+from portal.scenes import sequence
 from portal.scenes.models import Reference, Result, Video
+from portal.scenes.originals import absence
 from portal.scenes.stored import model_of
 from portal.storage import storage
 from xvad_engine.errors import InputError
 from xvad_engine.explain import records
 from xvad_engine.explain.rate import doubt_about_rate
 from xvad_engine.reference.model import Model
-from xvad_engine.reference.sensitivity import KEPT_PEAKS, find_peaks
+from xvad_engine.reference.periods import near_misses
 from xvad_engine.search import Searcher
 from xvad_engine.trace import Trace
 from xvad_engine.video.frames import Moment
 
 PUBLISH_SECONDS = 10
-KEPT = "id", "result", "start_frame", "slot", "subject", "group", "verdict", "assignee", "comment_count"
-ALARM_FIELDS = [field.name for field in Alarm._meta.fields if field.name not in KEPT]
 
 
 def search(attempt: Attempt) -> None:
     video, reference = attempt.video, Reference.objects.get(pk=attempt.job.params["reference"])
-    model = model_of(reference)
-    result = Result(video=video, reference=reference)
-    searching = _searcher(reference, reference.created_at).start(video.sha256, mapped=True)
+    if (read := read_lead(attempt, reference)) is None:
+        return
+    (lead, before), model = read, model_of(reference)
+    result = Result(video=video, reference=reference, basis=sequence.basis(video, reference, before))
+    searching = _searcher(reference, reference.created_at).start(video.sha256, mapped=True, start=video.start)
+    with attempt.patiently():
+        searching.follow(lead)
     traces, fresh = list[Trace](), list[records.Alarm]()
     starts: set[tuple[int, int]] = set()
-    due = time.monotonic() + PUBLISH_SECONDS
+    # A whole result stays on show until another is there to replace it.
+    again = video.results.filter(reference=reference, partial=False).exists()
+    due = math.inf if again else time.monotonic() + PUBLISH_SECONDS
     for features in features_of(attempt, model.settings):
         trace, ended = searching.add(features)
         attempt.write(result.maps_file(len(traces)), searching.maps().write, video)
@@ -49,29 +52,34 @@ def search(attempt: Attempt) -> None:
         result.chunks = len(traces)
         fresh += ended
         if (began := time.monotonic()) >= due:
-            _publish(attempt, model, result, Trace.join(traces), fresh)
+            _store(attempt, model, result, Trace.join(traces), fresh)
+            with lifecycle.publishing(attempt.job):
+                save_alarms(_saved(result), fresh, None)
             starts.update((alarm.start_frame, alarm.slot) for alarm in fresh)
             fresh = []
             # Pictures from a file that can't be sought in cost ever more, so publish ever less often.
             due = time.monotonic() + max(PUBLISH_SECONDS, 10 * (time.monotonic() - began))
 
     fresh += searching.finish()
-    result = _publish(attempt, model, result, whole := Trace.join(traces), fresh)
-    peaks = find_peaks(whole.timeline["time"], whole.scores) if model.settings.is_full else []
-    near_misses = [peak for peak in peaks if peak < model.threshold][:KEPT_PEAKS]
+    _store(attempt, model, result, whole := Trace.join(traces), fresh)
     starts.update((alarm.start_frame, alarm.slot) for alarm in fresh)
+    misses = near_misses(model, whole, video.start)
     with lifecycle.publishing(attempt.job):
-        # An earlier attempt on another kind of processor may have drawn an alarm's edge a frame away.
-        for pk, start, slot in result.alarms.values_list("pk", "start_frame", "slot"):
-            if (start, slot) not in starts:
-                Alarm.objects.filter(pk=pk).delete()
-        Result.objects.filter(pk=result.pk).update(partial=False, near_misses=near_misses)
-        causes = list(result.alarms.order_by().values_list("cause", flat=True))
+        saved = _saved(result)
+        Result.objects.filter(pk=saved.pk).update(partial=False, near_misses=misses, basis=result.basis)
+        save_alarms(saved, fresh, starts)
+        causes = list(saved.raised.order_by().values_list("cause", flat=True))
         if not video.fps and (doubt := doubt_about_rate(video.name, model, whole, causes)):
             unsaid = Video.objects.filter(pk=video.pk).exclude(notice__contains=doubt)
             unsaid.update(notice=Trim(Concat("notice", Value(f" {doubt}", TextField()))))
         lifecycle.succeed(attempt.job)
-        if not video.browser_type and not video.has_copy:
+        video.refresh_from_db()
+        if video.started_at or any(result.basis.values()):
+            search_again(video.scene_id, video)
+        if video.written_at:
+            _forget_old_maps(saved)
+        # Nobody will look at most of what a recorder sends, so that is copied only when somebody does.
+        if not (video.browser_type or video.has_copy or video.written_at):
             request_copy(video)
 
 
@@ -80,11 +88,10 @@ def _searcher(reference: Reference, created_at: object) -> Searcher:
     return Searcher(model_of(reference))
 
 
-def _publish(
-    attempt: Attempt, model: Model, result: Result, trace: Trace, alarms: list[records.Alarm]
-) -> Result:
+def _store(attempt: Attempt, model: Model, result: Result, trace: Trace, alarms: list[records.Alarm]) -> None:
     """Files first, so that no row ever points at a picture that isn't there."""
-    _store_stills(attempt, result.video, [trace.moment(alarm.peak_frame) for alarm in alarms])
+    if not absence(result.video):
+        _store_stills(attempt, result.video, [trace.moment(alarm.peak_frame) for alarm in alarms])
     normal: dict[str, list[Moment]] = defaultdict(list)
     for alarm in alarms:
         if nearest := alarm.explanation.nearest_normal:
@@ -97,56 +104,23 @@ def _publish(
                 continue
     attempt.write(result.file, trace.write, result.video)
 
-    with lifecycle.publishing(attempt.job):
-        chunks = result.chunks
-        result, _ = Result.objects.get_or_create(video=result.video, reference=result.reference)
-        Result.objects.filter(pk=result.pk, chunks__lt=chunks).update(chunks=chunks)
-        known = set(result.alarms.values_list("pk", flat=True))
-        # A retry meets its own earlier rows, and keeps their ids.
-        Alarm.objects.bulk_create(
-            [_row(result, alarm) for alarm in alarms],
-            update_conflicts=True,
-            unique_fields=["result", "start_frame", "slot"],
-            update_fields=ALARM_FIELDS,
-        )
-        added = result.alarms.filter(start_frame__gte=min((a.start_frame for a in alarms), default=2**62))
-        refresh(added)
-        name_subjects(added)
-        group(added)
-        events.alarms_created(
-            attempt.job.scene_id, (alarm for alarm in added.order_by("start_frame") if alarm.pk not in known)
-        )
-        request_peaks(attempt.job.scene_id, result.video)
-    return result
+
+def _saved(result: Result) -> Result:
+    row, _ = Result.objects.get_or_create(video=result.video, reference=result.reference)
+    Result.objects.filter(pk=row.pk, chunks__lt=result.chunks).update(chunks=result.chunks)
+    return row
+
+
+def _forget_old_maps(result: Result) -> None:
+    """Or each lesson would add a copy for every hour recorded. A page has them drawn again."""
+    older = result.video.results.filter(partial=False, reference__lt=result.reference_id).order_by(
+        "-reference_id"
+    )
+    unneeded = [each.pk for each in older[1:] if each.reference_id != result.video.scene.current_id]
+    Result.objects.filter(pk__in=unneeded).update(chunks=0)
 
 
 def _store_stills(attempt: Attempt, video: Video, moments: list[Moment]) -> None:
     if missing := [m for m in moments if not storage.exists(video.still_file(m.frame))]:
         for frame in attempt.frames_at(video, missing):
             attempt.store_still(video, frame)
-
-
-def _row(result: Result, alarm: records.Alarm) -> Alarm:
-    left, top, right, bottom = alarm.box
-    return Alarm(
-        result=result,
-        video_id=result.video_id,
-        reference_id=result.reference_id,
-        start_frame=alarm.start_frame,
-        slot=alarm.slot,
-        end_frame=alarm.end_frame,
-        peak_frame=alarm.peak_frame,
-        start_time=alarm.start_time,
-        peak_time=alarm.peak_time,
-        duration=round(alarm.end_time - alarm.start_time, 9),
-        score=alarm.score,
-        left=left,
-        top=top,
-        right=right,
-        bottom=bottom,
-        trail=alarm.trail,
-        look=alarm.look,
-        cause=alarm.explanation.cause,
-        rarity=alarm.explanation.rarity.hours if alarm.explanation.rarity else 0,
-        details=msgspec.to_builtins(alarm.explanation),
-    )

@@ -52,7 +52,7 @@ def stored_features(
         stored = list(Extraction.objects.filter(video__in=videos, key=settings.key).select_related("video"))
     return {
         e.video_id: Training.stored(
-            Segment(e.video.name, e.video.sha256, fps=e.video.fps), e.files, attempt.open
+            Segment(e.video.name, e.video.sha256, fps=e.video.fps), e.files, attempt.open, e.video.start
         )
         for e in stored
     }
@@ -86,9 +86,15 @@ def lessons_for(attempt: Attempt, settings: Settings, lessons: Sequence[Segment]
     videos = attempt.job.scene.videos.filter(sha256__in={lesson.sha256 for lesson in lessons})
     if (stored := stored_features(attempt, settings, videos)) is None:
         return None
-    at_hand, found = {(item.segment.sha256, item.segment.fps): item for item in stored.values()}, []
+    found = []
     for lesson in lessons:
-        if item := at_hand.get((lesson.sha256, lesson.fps)):
+        # The same bytes under another name may be of another period.
+        alike = [
+            each
+            for each in stored.values()
+            if (each.segment.sha256, each.segment.fps) == (lesson.sha256, lesson.fps)
+        ]
+        if item := max(alike, key=lambda each: each.segment.name == lesson.name, default=None):
             found.append(replace(item, segment=lesson))
         else:
             attempt.note(f"{lesson.name} is not in this scene, so what was taught from it is left out.")

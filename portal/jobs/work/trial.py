@@ -54,7 +54,9 @@ def _build(attempt: Attempt, draft: Reference) -> bool:
 
 def _recipe_in(model: Model) -> Recipe:
     lessons = tuple(segment for segment in model.segments if segment.is_lesson)
-    return Recipe(lessons, gaps([s for s in model.segments if not s.is_lesson]), model.zones)
+    return Recipe(
+        lessons, gaps([s for s in model.segments if not s.is_lesson]), model.zones, schedule=model.schedule
+    )
 
 
 def _amend(attempt: Attempt, draft: Reference) -> Model | None:
@@ -78,7 +80,13 @@ def _amend(attempt: Attempt, draft: Reference) -> Model | None:
             return None
         kept = without(training, new.excluded)
         model = fit_model(
-            settings, kept, attempt, false_alarms=new.false_alarms, zones=new.zones, scan=base.is_scan
+            settings,
+            kept,
+            attempt,
+            false_alarms=new.false_alarms,
+            zones=new.zones,
+            schedule=new.schedule,
+            scan=base.is_scan,
         )
     elif new == replace(old, false_alarms=new.false_alarms):
         model = with_false_alarms(model, new.false_alarms)

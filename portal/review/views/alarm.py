@@ -4,13 +4,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch
-from portal.review import anchors, deciding, discussion, ranking
+from portal.review import anchors, deciding, discussion, joins, ranking
 from portal.review.filters import Filters
 from portal.review.models import Alarm, Decision
 from portal.review.nearest import nearest_urls
 from portal.review.notifications import unread
 from portal.review.objects import standing, with_objects
 from portal.review.ranking import PUBLISHED
+from portal.scenes.models import Purpose
 from portal.scenes.playback import playback, watchable
 from portal.teams import audit
 from portal.teams.members import judges
@@ -41,6 +42,7 @@ def alarm(request: Request, pk: int) -> HttpResponse:
     objects, mentions = standing(video, alarm.peak_frame, is_peak=True), discussion.Mentions(scene.team_id)
     nearest_still, nearest_loop = nearest_urls(scene.pk, why.nearest_normal, why.nearest_box, alarm.zoom)
     alike = ranking.raised_by(alarm.reference_id).filter(group=alarm.group).count()
+    current = Alarm.objects.filter(reference=scene.current_id, withdrawn=False, video__purpose=Purpose.TEST)
     context = {
         "alarm": alarm,
         "scene": scene,
@@ -64,7 +66,8 @@ def alarm(request: Request, pk: int) -> HttpResponse:
         "links": links,
         "back": back,
         "superseded": superseded,
-        "successor": anchors.same_as(alarm, ranking.raised_by(scene.current_id)) if superseded else None,
+        "successor": anchors.same_as(alarm, current) if superseded or alarm.withdrawn else None,
+        "parts": parts if len(parts := joins.parts_of(alarm)) > 1 else [],
     }
     return render(request, "review/alarm.html", context)
 

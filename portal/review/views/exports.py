@@ -52,7 +52,9 @@ def alarms(request: Request, form: str) -> HttpResponseBase:
 def annotations(request: Request, pk: int, form: str) -> HttpResponseBase:
     scene = fetch(request.user, Scene.objects.all(), pk=pk)
     listed = Annotation.objects.filter(video__in=scene.videos.all())
-    rows = exports.annotation_rows(listed.select_related("video", "author").order_by("video", "start_frame"))
+    rows = exports.annotation_rows(
+        listed.select_related("video__scene", "author").order_by("video", "start_frame")
+    )
     table = _table("annotations", form, exports.ANNOTATION_COLUMNS, rows)
     audit.exported(request.user, scene, f"its annotations, as {form.upper()}")
     return table

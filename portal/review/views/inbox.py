@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 from django.http import HttpResponse
@@ -50,7 +50,7 @@ def scene_alarms(request: Request, pk: int) -> HttpResponse:
 
 def _listing(request: Request, filters: Filters, links: str, exports: str) -> dict[str, Any]:
     chips, scenes = _chips(filters), {scene.pk: scene for scene in filters.chosen_scenes}
-    count = next((count for _, count, _, chosen in chips["chips"] if chosen), 0)
+    count = chips["count"]
     ranked = replace(filters.ranked(), few=count < FEW)
     mark = Alarm.objects.filter(pk=filters.given.get("after", 0), video__scene__in=scenes).first()
     grouped = not (filters.given.get("flat") or filters.given.get("group"))
@@ -63,6 +63,8 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
     alike = defaultdict(list)
     for alarm in ranked.followers(rows, ALIKE_SHOWN).select_related("video", "assignee") if grouped else ():
         alike[alarm.group].append(alarm)
+    for alarm in chain(rows, *alike.values()):
+        alarm.video.scene = scenes[alarm.video.scene_id]  # for its zone
 
     videos = Video.objects.filter(scene__in=scenes, purpose=Purpose.TEST).values_list("name", "pk", "scene")
     offered = {*videos.order_by("-pk")[:CHOICES_SHOWN], *videos.filter(pk=filters.given.get("video", 0))}
@@ -71,7 +73,7 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
         "rows": [
             (
                 alarm,
-                scenes[alarm.video.scene_id],
+                alarm.video.scene,
                 alike[alarm.group],
                 sizes.get(alarm.group),
                 filters.query(group=alarm.group),
@@ -112,4 +114,4 @@ def _chips(filters: Filters) -> dict[str, Any]:
         (label, counts.get(value, 0), filters.query(verdict=value), value == chosen)
         for value, label in {"": "All", **ranking.VERDICT_FILTERS}.items()
     ]
-    return {"chips": chips, "total": counts[""]}
+    return {"chips": chips, "total": counts[""], "count": counts.get(chosen, 0)}

@@ -64,9 +64,9 @@ def trace(request: Request, pk: int) -> HttpResponse:
     if last is None:
         settings = result.reference.feature_settings
         answer |= {
-            "threshold": scores.threshold,
+            "levels": scores.levels,
             "top": scores.top,
-            "alarms": list(result.alarms.values_list("start_frame", "end_frame")),
+            "alarms": list(result.raised.values_list("start_frame", "end_frame")),
             "labels": labelled_spans(result.video, scores.timeline["time"]),
             "chunks": result.chunks,
             "shape": settings.shape,
@@ -83,9 +83,9 @@ def overlay(request: Request, pk: int, chunk: int) -> HttpResponse:
     if chunk >= result.chunks:
         raise Http404
     maps, first, last = maps_of(result, chunk), chunk * CHUNK_FRAMES, (chunk + 1) * CHUNK_FRAMES - 1
-    levels = heat_levels(maps.scores.sum(1, np.float32), trace_of(result).threshold)
+    levels = heat_levels(maps.scores.sum(1, np.float32), trace_of(result).threshold_at(maps.frames)[:, None])
     objects = result.video.frame_objects.filter(frame__range=(first, last))
-    alarms = result.alarms.filter(start_frame__lte=last, end_frame__gte=first).defer("details")
+    alarms = result.raised.filter(start_frame__lte=last, end_frame__gte=first).defer("details")
     alarms = alarms.exclude(cause="")  # the paper's are of whole frames
     answer = {
         "frames": maps.frames.tolist(),

@@ -1,5 +1,6 @@
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -22,6 +23,8 @@ def footage(request: Request, pk: int) -> HttpResponse:
     pages = {}
     for purpose in Purpose.values:
         listed = with_standing(scene, scene.videos.filter(purpose=purpose))
+        if scene.time_zone:  # those that want a start come first, and then the newest
+            listed = listed.order_by(F("started_at").desc(nulls_first=True), "name", "pk")
         pages[purpose] = Paginator(listed, PER_PAGE).get_page(request.GET.get(purpose))
     fitted = {video["sha256"] for video in scene.current.footage} if scene.current else set()
     context = {"scene": scene, "status": scene_status(scene), "pages": pages, "fitted": fitted}

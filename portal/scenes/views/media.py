@@ -10,12 +10,15 @@ from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch
 from portal.feedback import cleaned, reporting
-from portal.media import send_file
+from portal.media import send, send_file
 from portal.scenes import pictures
 from portal.scenes.exports import export_result
 from portal.scenes.models import Result, Video
+from portal.scenes.originals import open_original
 from portal.teams import audit
 from xvad_engine.errors import InputError
+
+SEEING = {"play": "played", "picture": "saw stills or loops of"}
 
 
 class Spot(forms.Form):
@@ -23,36 +26,36 @@ class Spot(forms.Form):
     zoom = forms.FloatField(min_value=0.05, max_value=1)
 
 
-def _seen(request: Request, pk: int, how: str) -> Video:
+def _seen(request: Request, pk: int, key: str) -> Video:
     video = fetch(request.user, Video.objects.select_related("scene"), pk=pk)
-    audit.viewed(request.user, video, f"{how} {video}", how[0])
+    audit.viewed(request.user, video, f"{SEEING[key]} {video}", key)
     return video
 
 
 @require_safe
 def play(request: Request, pk: int) -> HttpResponseBase:
-    video = _seen(request, pk, "played")
+    video = _seen(request, pk, "play")
     if video.has_copy:
         return send_file(request, video.copy_file, "video/mp4")
     if video.browser_type:
-        return send_file(request, video.file, video.browser_type)
+        return send(request, lambda: open_original(video), video.browser_type)
     raise Http404
 
 
 @require_safe
 def clip(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    return send_file(request, _seen(request, pk, "played").clip_file(frame), "video/mp4")
+    return send_file(request, _seen(request, pk, "play").clip_file(frame), "video/mp4")
 
 
 @require_safe
 def still(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    video = _seen(request, pk, "saw stills or loops of")
+    video = _seen(request, pk, "picture")
     return _picture(lambda: pictures.still(video, frame), "image/jpeg")
 
 
 @require_safe
 def loop(request: Request, pk: int, frame: int) -> HttpResponseBase:
-    video = _seen(request, pk, "saw stills or loops of")
+    video = _seen(request, pk, "picture")
     return _picture(lambda: pictures.loop(video, frame, **cleaned(Spot(request.GET))), "application/json")
 
 
@@ -68,7 +71,7 @@ def _picture(cut: Callable[[], IO[bytes]], content_type: str) -> HttpResponseBas
 def original(request: Request, pk: int) -> HttpResponseBase:
     video = fetch(request.user, Video.objects.all(), pk=pk)
     audit.exported(request.user, video.scene, f"the original of {video}")
-    return send_file(request, video.file, "application/octet-stream", download_as=video.name)
+    return send(request, lambda: open_original(video), "application/octet-stream", download_as=video.name)
 
 
 @require_safe

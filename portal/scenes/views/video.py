@@ -4,6 +4,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch, role_on
+from portal.clock.reading import wall_time
 from portal.review import discussion
 from portal.review.anchors import shown_alone
 from portal.review.models import Alarm, Annotation
@@ -17,7 +18,7 @@ def video(request: Request, pk: int) -> HttpResponse:
     video = fetch(request.user, Video.objects.select_related("scene__team", "watched_by"), pk=pk)
     audit.viewed(request.user, video, f"opened {video}", "page")
     result = video.shown_result()
-    alarms = result.alarms.all() if result else Alarm.objects.none()
+    alarms = result.raised.all() if result else Alarm.objects.none()
     worked_on = video.comments.exists() or video.verdicts.exists()
     extents = list(alarms.defer("details", "look")) if worked_on else []
     categories = (
@@ -25,14 +26,18 @@ def video(request: Request, pk: int) -> HttpResponse:
         .order_by("category")
         .distinct()
     )
+    said = video.local() or (wall_time(video.scene, video) or [None])[0]
     context = {
         "video": video,
+        "said": said and said.replace(tzinfo=None),
         "scene": video.scene,
         "role": role_on(video),
         "result": result,
         "playback": playback(video),
         "unwatchable": watchable(video, result),
-        "page": Paginator(alarms.select_related("video", "assignee"), 20).get_page(request.GET.get("page")),
+        "page": Paginator(alarms.select_related("video__scene", "assignee"), 20).get_page(
+            request.GET.get("page")
+        ),
         "threads": discussion.threads(shown_alone(discussion.COMMENTS.filter(video=video), extents)),
         "mentions": discussion.Mentions(video.scene.team_id),
         "earlier": shown_alone(video.verdicts.select_related("author"), extents),

@@ -1,7 +1,7 @@
 // Plays a video through a canvas, so that a frame and what is drawn over it always reach the screen together.
 import { onKey } from "./keys.js";
 import { complain } from "./page.js";
-import { clock } from "./timeline.js";
+import { wallClock } from "./timeline.js";
 
 const LEAD_SECONDS = 1; // shown before and after a span that loops
 const control = (id) => document.getElementById(id);
@@ -140,7 +140,7 @@ export class Player extends EventTarget {
 
     const readout = control("readout");
     readout.dataset.frame = this.frame ?? "";
-    readout.textContent = this.frame === null ? clock(this.time) : `Frame ${this.frame} · ${clock(this.time)}`;
+    readout.textContent = this.frame === null ? wallClock(this.time) : `Frame ${this.frame} · ${wallClock(this.time)}`;
     Object.assign(control("seek"), { value: this.position ?? 0, ariaValueText: readout.textContent });
     this.dispatchEvent(new Event("frame"));
     if (this.#span && !video.paused && !video.seeking && this.time > timeline.time(this.#span[1]) + LEAD_SECONDS) this.loop(...this.#span);

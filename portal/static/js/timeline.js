@@ -37,3 +37,20 @@ export function clock(seconds, decimals = 1) {
   const rest = text.slice(14, decimals ? 20 + decimals : 19);
   return hours ? `${hours}:${rest}` : rest.replace(/^0/, "");
 }
+
+let wall = null;
+
+/** `start` is the video's first instant, in seconds; without one, times count from the video's start. */
+export function setWallClock(start, timeZone) {
+  wall = start ? { start: +start, format: new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "medium" }) } : null;
+}
+
+/** What the camera's clock said, where that is known. */
+export function wallClock(seconds, decimals = 1) {
+  if (!wall) return clock(seconds, decimals);
+  const tenths = Math.floor((wall.start + seconds) * 10 + 0.01);
+  return wall.format.format(tenths * 100) + (decimals ? `.${tenths % 10}` : "");
+}
+
+/** Seconds into a step of the camera's clock at which the video starts, so that ticks fall on round times. */
+export const wallPhase = (step) => (wall ? wall.start % Math.min(step, 900) : 0);

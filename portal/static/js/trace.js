@@ -1,6 +1,6 @@
 // The score trace, drawn by Plotly, with a playhead that moves without redrawing it.
 import { getJSON } from "./live.js";
-import { clock } from "./timeline.js";
+import { wallClock, wallPhase } from "./timeline.js";
 
 const MARGIN = { l: 34, r: 14, t: 6, b: 24, autoexpand: false };
 const TICK_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
@@ -78,7 +78,7 @@ export class TracePlot {
 
   #line({ frames, scores }) {
     const x = frames.map((frame) => this.timeline.time(frame));
-    return { x, y: scores, customdata: frames, text: x.map((time) => clock(time)) };
+    return { x, y: scores, customdata: frames, text: x.map((time) => wallClock(time)) };
   }
 
   /** A long video's trace comes as each stretch's lowest and highest. Zoomed in, the stretches are shorter. */
@@ -99,12 +99,13 @@ export class TracePlot {
 
   #followAxis() {
     const [from, to] = this.plot.layout.xaxis.range;
-    const step = TICK_STEPS.find((s) => (to - from) / s <= this.plot.clientWidth / 70) ?? 86400;
+    const step = TICK_STEPS.find((s) => (to - from) / s <= this.plot.clientWidth / 80) ?? 86400;
     const ticks = [];
-    for (let n = Math.max(0, Math.ceil(from / step)); n * step <= to; n++) ticks.push(n * step);
+    const phase = wallPhase(step);
+    for (let n = Math.ceil((Math.max(from, 0) + phase) / step); n * step - phase <= to; n++) ticks.push(n * step - phase);
     this.#placePlayhead();
     this.#refine(from, to);
-    const labels = ticks.map((tick) => clock(tick, step < 1 ? 1 : 0));
+    const labels = ticks.map((tick) => wallClock(tick, step < 1 ? 1 : 0));
     return Plotly.relayout(this.plot, { "xaxis.tickvals": ticks, "xaxis.ticktext": labels });
   }
 
@@ -151,7 +152,7 @@ export class TracePlot {
       font: { family: style.fontFamily, size: 11, color: colour("muted") },
       xaxis: { ...axis, range: this.plot.layout?.xaxis.range[0] ? this.plot.layout.xaxis.range : [0, timeline.duration], minallowed: 0, maxallowed: timeline.duration, tickangle: 0, hoverformat: ".1f" },
       yaxis: { ...axis, range: [strip, top], fixedrange: true, nticks: 6, ticksuffix: " " },
-      shapes: [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: data.threshold, y1: data.threshold, line: threshold }],
+      shapes: data.levels.map(([x0, x1, level]) => ({ type: "line", x0, x1, y0: level, y1: level, line: threshold })),
     }, CONFIG);
     await this.#followAxis();
   }

@@ -8,7 +8,7 @@ import { toggleLoops } from "./loops.js";
 import { Overlay } from "./overlay.js";
 import { complain } from "./page.js";
 import { Player } from "./player.js";
-import { Timeline } from "./timeline.js";
+import { setWallClock, Timeline } from "./timeline.js";
 import { TracePlot } from "./trace.js";
 
 const holder = document.getElementById("trace");
@@ -27,6 +27,7 @@ let begun = false;
 
 async function load() {
   const sources = document.getElementById("sources").dataset;
+  setWallClock(sources.start, sources.zone);
   readMarks();
   if (loaded !== JSON.stringify(sources)) {
     const wanted = (loaded = JSON.stringify(sources));
@@ -50,7 +51,7 @@ function begin() {
   begun = true;
   const [frame, cell] = [number("frame"), number("cell")];
   if (alarm && frame === null && !matchMedia("(prefers-reduced-motion: reduce)").matches) return replay();
-  player.pick(frame ?? alarm?.peak ?? 0);
+  player.pick(frame ?? alarm?.peak ?? player.timeline.frame(number("time") ?? 0));
   if (cell !== null && scores && cell < scores.shape[0] * scores.shape[1]) inspector.choose(cell);
 }
 

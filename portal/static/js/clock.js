@@ -1,0 +1,13 @@
+// A scene's Clock tab: patterns and the browser's zone are offered, and taken with a click.
+const zone = document.getElementById("time-zone");
+const offer = document.getElementById("own-zone");
+
+function fill(field, value) {
+  field.value = value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+Object.assign(offer, { textContent: `Use this browser's, ${own}`, hidden: Boolean(zone.value) });
+offer.addEventListener("click", () => fill(zone, own));
+document.addEventListener("click", ({ target }) => target.dataset?.pattern && fill(document.getElementById("name-pattern"), target.dataset.pattern));

@@ -1,0 +1,1 @@
+"""Folders on the server from which footage is taken, and scored, by itself."""
