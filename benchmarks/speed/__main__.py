@@ -2,7 +2,7 @@
 
 .ci/services .venv/bin/python -m benchmarks.speed [GROUP]... [--keep FOLDER]
 
-The groups are `ped2`, `footage`, `jobs` and `pages`, and together take about half an hour on two cores.
+The groups are `ped2`, `footage`, `jobs`, `pages` and `site`, and take about half an hour on two cores.
 """
 
 import argparse
@@ -12,9 +12,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.common import machine
 from benchmarks.recordings import Recorder
-from benchmarks.speed import commands, jobs, pages
+from benchmarks.speed import commands, jobs, pages, site
 
-GROUPS = {"ped2": commands.ped2, "footage": commands.footage, "jobs": jobs.measure, "pages": pages.measure}
+GROUPS = {
+    "ped2": commands.ped2,
+    "footage": commands.footage,
+    "jobs": jobs.measure,
+    "pages": pages.measure,
+    "site": site.measure,
+}
 
 
 def main() -> None:
