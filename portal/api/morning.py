@@ -8,10 +8,10 @@ from portal.api.clock import Wall
 from portal.api.common import PROBLEMS, Call
 from portal.api.schemas import AlarmOut
 from portal.morning import mailing
-from portal.morning.coverage import STATES, Failure
+from portal.morning.coverage import STATES
 from portal.morning.flags import Flag
 from portal.morning.models import Subscription
-from portal.morning.summary import Summary, cameras_of, zone_of
+from portal.morning.summary import Failure, Summary, cameras_of, zone_of
 from portal.morning.views import asked_summary
 from portal.teams.models import Membership, Team
 

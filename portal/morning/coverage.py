@@ -1,17 +1,19 @@
 """Each hour of a camera: whether there is footage of it, and what has become of that."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
+from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.db.models.functions import Coalesce
 
 from portal.jobs.models import State
 from portal.scenes.listing import with_standing
 from portal.scenes.models import Purpose, Scene, Video
-from portal.watch.models import Stage
+from portal.watch.models import Arrival, Stage
 
 STATES = {
     "scored": "Scored",
@@ -28,22 +30,15 @@ USUAL_SECONDS = 3600.0
 
 @dataclass(frozen=True)
 class Piece:
-    """A video, or a file that is none yet."""
+    """A video, or a file that is none yet. One with no start is placed by its arrival, and marks no hour."""
 
     state: str
     start: float
     end: float
-    video: int | None = None
-
-
-@dataclass(frozen=True)
-class Failure:
-    scene: str
-    scene_id: int
     name: str
     error: str
-    started_at: datetime | None
-    video: int | None = None
+    video: int | None
+    is_dated: bool
 
 
 @dataclass
@@ -67,54 +62,67 @@ class Cell:
         return ", ".join(said + [f"{self.unjudged} to review"] * bool(self.unjudged))
 
 
-def footage_between(scene: Scene, start: datetime, end: datetime) -> tuple[list[Piece], list[Failure]]:
-    """A failed file with no start is listed by when it arrived, and marks no hour."""
-    longest = scene.videos.aggregate(seconds=Max("duration"))["seconds"] or 0
-    since = start - timedelta(seconds=max(longest, USUAL_SECONDS))
-    dated = scene.videos.filter(started_at__gte=since, started_at__lt=end)
-    undated = scene.videos.filter(
-        started_at=None, purpose=Purpose.TEST, created_at__gte=start, created_at__lt=end
+def footage_between(scenes: Sequence[Scene], start: datetime, end: datetime) -> dict[int, list[Piece]]:
+    """By each scene's id, in order. Some from just before come with it."""
+    own = Video.objects.filter(scene__in=scenes)
+    since = start - timedelta(
+        seconds=max(own.aggregate(seconds=Max("duration", default=0))["seconds"], USUAL_SECONDS)
     )
-    videos = [video for part in (dated, undated) for video in with_standing(scene, part)]
-    usual = median([video.duration for video in videos if video.duration and video.start] or [USUAL_SECONDS])
-    found = [(_state(v), v.name, v.job_error, v.started_at, v.duration or usual, v.pk) for v in videos]  # type: ignore[attr-defined]
-
-    files = scene.arrivals.filter(stage__in=(Stage.WAITING, Stage.FAILED)).alias(
-        at=Coalesce("starts_at", "written_at")
+    near = Q(started_at__range=(since, end)) | Q(started_at=None, created_at__range=(start, end))
+    facts = (
+        "pk",
+        "scene",
+        "name",
+        "purpose",
+        "started_at",
+        "created_at",
+        "duration",
+        "scored",
+        "job_state",
+        "job_error",
     )
-    files = files.filter(at__gte=since, at__lt=end).exclude(starts_at=None, written_at__lt=start)
-    found += [(file.stage, file.name, file.error, file.starts_at, usual, None) for file in files]  # type: ignore[misc]
-    pieces, failures = [], []
-    for state, name, error, at, seconds, pk in found:
-        if at is not None and at.timestamp() + seconds <= start.timestamp():
-            continue
-        if at is not None:
-            pieces.append(Piece(state, at.timestamp(), at.timestamp() + seconds, pk))
-        if state == "failed":
-            failures.append(Failure(scene.name, scene.pk, name, error, at and at.astimezone(scene.zone), pk))
-    return sorted(pieces, key=lambda piece: piece.start), failures
+    videos: list[Any] = list(with_standing(own.filter(near)).order_by().values_list(*facts, named=True))
+    lengths, found = defaultdict[int, list[float]](list), defaultdict[int, list[Piece]](list)
+    for video in videos:
+        lengths[video.scene] += [video.duration] * bool(video.duration and video.started_at)
+    usual = {scene.pk: median(lengths[scene.pk] or [USUAL_SECONDS]) for scene in scenes}
 
+    def add(scene: int, at: datetime | None, arrived: datetime, seconds: float | None, **more: Any) -> None:
+        first = (at or arrived).timestamp()
+        last = first + (seconds or usual[scene]) if at else first
+        found[scene].append(Piece(start=first, end=last, is_dated=at is not None, **more))
 
-def _state(video: Video) -> str:
-    """It must have been fetched `with_standing`."""
-    standing = vars(video)
-    if video.purpose == Purpose.TRAIN:
-        return "normal"
-    return (
-        "scored" if standing["scored"] else "failed" if standing["job_state"] == State.FAILED else "waiting"
-    )
+    for v in videos:
+        state = "scored" if v.scored else "failed" if v.job_state == State.FAILED else "waiting"
+        state = "normal" if v.purpose == Purpose.TRAIN else state
+        add(
+            v.scene,
+            v.started_at,
+            v.created_at,
+            v.duration,
+            state=state,
+            name=v.name,
+            error=v.job_error,
+            video=v.pk,
+        )
+    files = Arrival.objects.filter(scene__in=scenes, stage__in=(Stage.WAITING, Stage.FAILED))
+    for f in files.alias(at=Coalesce("starts_at", "written_at")).filter(at__range=(since, end)):
+        add(
+            f.scene_id, f.starts_at, f.written_at, None, state=f.stage, name=f.name, error=f.error, video=None
+        )
+    return {scene.pk: sorted(found[scene.pk], key=lambda piece: piece.start) for scene in scenes}
 
 
 def cell_of(start: datetime, end: datetime, pieces: Sequence[Piece], now: datetime) -> Cell:
     """The worst that holds for a real part of the hour, unless other footage of it has been scored."""
     first, last = start.timestamp(), end.timestamp()
+    inside = [piece for piece in pieces if piece.is_dated and piece.start < last and piece.end > first]
     # A file that begins a moment early belongs to the next hour, not to this one.
     own = [
         p
-        for p in pieces
+        for p in inside
         if min(p.end, last) - max(p.start, first) > min(SLACK_SECONDS, (p.end - p.start) / 4)
     ]
-    inside = [piece for piece in pieces if piece.start < last and piece.end > first]
     done = [piece for piece in inside if piece.state == "scored"]
 
     def counts(piece: Piece) -> bool:

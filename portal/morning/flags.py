@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from django.db.models import Exists, Min, OuterRef
+from django.db.models import Count, Exists, Min, OuterRef
 
 from portal.jobs.models import Job, Kind, State
 from portal.scenes.models import Purpose, Result, Scene, Video
@@ -25,6 +25,10 @@ class Flag:
 
 def flags(scenes: Sequence[Scene], now: datetime) -> Iterator[Flag]:
     """The scenes must have been fetched with their folders."""
+    new = Video.objects.filter(
+        scene__in=scenes, purpose=Purpose.TEST, started_at=None, created_at__gt=now - 24 * HOUR
+    )
+    undated = dict(new.order_by().values_list("scene").annotate(Count("pk")))
     for scene in scenes:
         if not (folders := [folder for folder in scene.folders.all() if folder.purpose == Purpose.TEST]):
             continue
@@ -38,10 +42,7 @@ def flags(scenes: Sequence[Scene], now: datetime) -> Iterator[Flag]:
             )
         if scene.current_id is None:
             yield Flag("unfitted", f"{scene} has not been fitted, so its footage isn't scored.", scene.pk)
-        new = scene.videos.filter(
-            purpose=Purpose.TEST, started_at=None, created_at__gt=now - timedelta(days=1)
-        )
-        if count := new.count():
+        if count := undated.get(scene.pk):
             text = f"{scene}: {count} of its new videos can't be placed on the clock, and show in no hour."
             yield Flag("undated", text, scene.pk)
     yield from _backlog([scene.pk for scene in scenes if scene.current_id], now)
@@ -53,7 +54,12 @@ def _silence(scene: Scene, watched_since: datetime, now: datetime) -> float | No
     gaps = sorted(later[0] - earlier[0] for later, earlier in pairwise(files))
     usual, latest = max([HOUR, *gaps[-2:-1]]), files[0][0] if files else watched_since
     # A recorder that sends only old footage says nothing of now.
-    last = scene.videos.exclude(started_at=None).order_by("-started_at").first()
+    last = (
+        scene.videos.exclude(started_at=None)
+        .only("scene", "started_at", "duration")
+        .order_by("-started_at")
+        .first()
+    )
     if last and last.started_at and files and files[0][1] == Stage.TAKEN:
         length = HOUR if last.duration is None else timedelta(seconds=last.duration)
         usual, latest = max(usual, length), min(latest, last.started_at + length)

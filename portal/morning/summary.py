@@ -1,24 +1,23 @@
 """The summary that the page, the API and the email all give."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
+from typing import Any
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Sum
 
-from portal.morning.coverage import STATES, Cell, Failure, cell_of, footage_between
+from portal.morning.coverage import STATES, Cell, Piece, cell_of, footage_between
 from portal.morning.flags import Flag, flags
 from portal.morning.windows import Window
 from portal.review import ranking
-from portal.review.models import Alarm
+from portal.review.models import Alarm, Decision
 from portal.review.objects import with_objects
-from portal.scenes.listing import scored_by
-from portal.scenes.models import Scene, Video
-from portal.scenes.sequence import dated
+from portal.scenes.models import Purpose, Result, Scene, Video
 from portal.teams.models import Team
 from portal.watch.models import Folder
 from xvad_engine.durations import spoken
@@ -26,6 +25,16 @@ from xvad_engine.durations import spoken
 TOP = 10
 WEEK = timedelta(days=7)
 DAY_SECONDS, LEAST_SECONDS = 86400, 3600
+
+
+@dataclass(frozen=True)
+class Failure:
+    scene: str
+    scene_id: int
+    name: str
+    error: str
+    started_at: datetime | None
+    video: int | None
 
 
 @dataclass(frozen=True)
@@ -110,51 +119,81 @@ def zone_of(scenes: list[Scene]) -> ZoneInfo:
 
 def summarise(team: Team, window: Window, now: datetime) -> Summary:
     scenes, unclocked = cameras_of(team)
-    zone, cameras, failures, top = zone_of(scenes), [], [], []
-    for scene in sorted(scenes, key=lambda scene: (scene.zone.key != zone.key, scene.zone.key)):
-        hours = window.hours(scene.zone)
-        start, end = hours[0][0], hours[-1][1]
-        pieces, failed = footage_between(scene, start, end)
-        cells = [cell_of(first.astimezone(scene.zone), last, pieces, now) for first, last in hours]
-        alarms = ranking.raised_by(scene.current_id).filter(
-            clock__gte=start.timestamp(), clock__lt=end.timestamp()
+    zone = zone_of(scenes)
+    hours = {each: window.hours(each) for each in {zone, *(scene.zone for scene in scenes)}}
+    start, end = min(own[0][0] for own in hours.values()), max(own[-1][1] for own in hours.values())
+    footage, rates = footage_between(scenes, start, end), _expected(scenes, min(now, end))
+    alarms = defaultdict[int | None, list[Any]](list)
+    raised = ranking.raised_by(*(scene.current_id for scene in scenes)).filter(
+        clock__range=(start.timestamp(), end.timestamp())
+    )
+    for alarm in raised.order_by().values_list(
+        "pk", "reference", "clock", "verdict", *ranking.BY_RARITY, named=True
+    ):
+        alarms[alarm.reference].append(alarm)
+
+    cameras, failures, ranks = [], list[Failure](), []
+    for scene in sorted(scenes, key=lambda scene: (scene.zone != zone, scene.zone.key)):
+        own, pieces = hours[scene.zone], footage[scene.pk]
+        cells = [cell_of(first.astimezone(scene.zone), last, pieces, now) for first, last in own]
+        edges = [edge.timestamp() for edge in (*(first for first, _ in own), own[-1][1])]
+        for alarm in (each for each in alarms[scene.current_id] if edges[0] <= each.clock < edges[-1]):
+            cell = cells[bisect_right(edges, alarm.clock) - 1]
+            cell.alarms, cell.unjudged = cell.alarms + 1, cell.unjudged + (not alarm.verdict)
+            ranks += [(*alarm[-len(ranking.BY_RARITY) :], -alarm.pk)] * (alarm.verdict != Decision.NORMAL)
+        cameras.append(Camera(scene, cells, *rates[scene.pk]))
+        failures += (
+            _failure(scene, p)
+            for p in pieces
+            if p.state == "failed" and p.end > edges[0] and p.start < edges[-1]
         )
-        edges = [hour[0].timestamp() for hour in hours]
-        for pk, clock, verdict, *rank in alarms.order_by().values_list(
-            "pk", "clock", "verdict", *ranking.BY_RARITY
-        ):
-            cell = cells[bisect_right(edges, clock) - 1]
-            cell.alarms, cell.unjudged = cell.alarms + 1, cell.unjudged + (not verdict)
-            top += [(rank, -pk)] * (verdict != "normal")
-        cameras.append(Camera(scene, cells, *_expected(scene, min(now, end))))
-        failures += failed
-    best = Alarm.objects.filter(pk__in=[-pk for _, pk in sorted(top, reverse=True)[:TOP]])
-    best = with_objects(
+    best = Alarm.objects.filter(pk__in=[-rank[-1] for rank in sorted(ranks, reverse=True)[:TOP]])
+    top = with_objects(
         ranking.Ranking(best, ranking.BY_RARITY, few=True).all().select_related("video__scene", "assignee")
     )
     waiting = (
         ranking.raised_by(*(scene.current_id for scene in (*scenes, *unclocked))).filter(verdict="").count()
     )
     return Summary(
-        team, window, zone, cameras, unclocked, list(best), waiting, failures, list(flags(scenes, now))
+        team, window, zone, cameras, unclocked, list(top), waiting, failures, list(flags(scenes, now))
     )
 
 
-def _expected(scene: Scene, until: datetime) -> tuple[float | None, str]:
+def _failure(scene: Scene, piece: Piece) -> Failure:
+    at = datetime.fromtimestamp(piece.start, scene.zone) if piece.is_dated else None
+    return Failure(scene.name, scene.pk, piece.name, piece.error, at, piece.video)
+
+
+def _expected(scenes: list[Scene], until: datetime) -> dict[int, tuple[float | None, str]]:
     """As counted, once the current reference has scored a whole day; until then, as its fit promised."""
-    if scene.current is None:
-        return None, "The scene has not been fitted"
-    videos = dated(scene.pk).filter(scored_by(scene.current_id), started_at__range=(until - WEEK, until))
-    seconds, promised = (
-        videos.aggregate(all=Sum("duration", default=0))["all"],
-        scene.current.false_alarms_a_day,
+    week = {
+        "video__in": Video.objects.filter(
+            scene__in=scenes, purpose=Purpose.TEST, started_at__range=(until - WEEK, until)
+        )
+    }
+    current = {"reference__in": [scene.current_id for scene in scenes]}
+    results, alarms = (
+        Result.objects.filter(partial=False, **week, **current),
+        Alarm.objects.filter(listed=True, **week, **current),
     )
-    if seconds >= (LEAST_SECONDS if promised is None else 0.95 * DAY_SECONDS):
-        count = Alarm.objects.filter(
-            video__in=videos.order_by(), reference=scene.current_id, listed=True
-        ).count()
-        return count * DAY_SECONDS / seconds, f"Counted in {spoken(seconds)} of footage"
-    return (
-        promised,
-        "Too little has been scored to tell" if promised is None else "The false alarms that its fit expects",
-    )
+    seconds = dict(results.values_list("reference").annotate(all=Sum("video__duration", default=0)))
+    counts = dict(alarms.order_by().values_list("reference").annotate(Count("pk")))
+    found: dict[int, tuple[float | None, str]] = {}
+    for scene in scenes:
+        promised, scored = (
+            scene.current and scene.current.false_alarms_a_day,
+            seconds.get(scene.current_id, 0),
+        )
+        if scored >= (LEAST_SECONDS if promised is None else 0.95 * DAY_SECONDS):
+            found[scene.pk] = (
+                counts.get(scene.current_id, 0) * DAY_SECONDS / scored,
+                f"Counted in {spoken(scored)} of footage",
+            )
+        else:
+            found[scene.pk] = (
+                promised,
+                "Too little has been scored to tell"
+                if promised is None
+                else "The false alarms that its fit expects",
+            )
+    return found

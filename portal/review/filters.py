@@ -14,7 +14,7 @@ from portal.access import visible
 from portal.clock import zones
 from portal.review import ranking
 from portal.review.models import Alarm
-from portal.scenes.models import Scene
+from portal.scenes.models import Scene, Video
 from portal.teams.models import User
 from xvad_engine.errors import InputError
 from xvad_engine.explain.records import CAUSES
@@ -116,10 +116,9 @@ class Filters(forms.Form):
         days = {name: given[name] for name in ("since", "until") if name in given}
         if not edges:
             uploaded = {
-                f"video__created_at__date__{'gte' if name == 'since' else 'lte'}": day
-                for name, day in days.items()
+                f"created_at__date__{'gte' if name == 'since' else 'lte'}": day for name, day in days.items()
             }
-            found = Q(clock=None, **uploaded)
+            found = Q(video__in=Video.objects.filter(started_at=None, **uploaded))
         for name, day in days.items():
             midnight = datetime.combine(min(max(day, FIRST_DAY), LAST_DAY), time())
             edges.append(("gte", midnight) if name == "since" else ("lt", midnight + timedelta(days=1)))

@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, F, OrderBy, OuterRef, Q, QuerySet, W
 from django.db.models.functions import RowNumber
 
 from portal.review.models import Alarm, Decision
-from portal.scenes.models import Purpose, Video
+from portal.scenes.models import UNSEARCHED, Video
 
 UNJUDGED = "none"
 VERDICT_FILTERS = {UNJUDGED: "To review", **dict(Decision.choices)}
@@ -21,7 +21,7 @@ def raised_by(*references: int | None) -> QuerySet[Alarm]:
 
 def searched(alarms: QuerySet[Alarm]) -> QuerySet[Alarm]:
     """Less later parts, and footage since moved or binned. A join would keep the database off its indexes."""
-    moved = Video.everything.filter(Q(purpose=Purpose.TRAIN) | Q(binned_at__isnull=False))
+    moved = Video.everything.filter(UNSEARCHED)
     return alarms.filter(listed=True).exclude(video__in=moved.values("pk"))
 
 

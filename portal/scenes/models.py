@@ -118,6 +118,9 @@ class Purpose(models.TextChoices):
     TEST = "test", "footage to search"
 
 
+UNSEARCHED = models.Q(purpose=Purpose.TRAIN) | models.Q(binned_at__isnull=False)
+
+
 class StartSource(models.TextChoices):
     NAME = "name", "its name"
     METADATA = "metadata", "its metadata"
@@ -162,6 +165,7 @@ class Video(Binnable):
         indexes = [
             models.Index(fields=["scene", "started_at"], name="videos_by_start"),
             models.Index(fields=["scene"], condition=models.Q(awaits_score=True), name="videos_to_score"),
+            models.Index(fields=["id"], condition=UNSEARCHED, name="videos_unsearched"),
         ]
 
     def __str__(self) -> str:

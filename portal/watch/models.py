@@ -78,7 +78,8 @@ class Arrival(models.Model):
         constraints = [models.UniqueConstraint(fields=["scene", "path"], name="one_arrival_per_file")]
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="arrivals_due"),
-            models.Index(fields=["scene", "stage", "written_at"], name="arrivals_by_stage"),
+            models.Index(fields=["stage", "scene"], name="arrivals_by_stage"),
+            models.Index(fields=["scene", "written_at"], name="arrivals_by_time"),
             models.Index(fields=["scene", "sha256"], name="arrivals_by_hash"),
         ]
 

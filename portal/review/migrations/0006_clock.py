@@ -66,7 +66,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="alarm",
             index=models.Index(
-                fields=["reference", "verdict", "video", "assignee", "cause", "subject", "listed"],
+                fields=["reference", "verdict", "video", "assignee", "cause", "subject", "listed", "clock"],
                 name="alarms_by_standing",
             ),
         ),

@@ -101,4 +101,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("awaits_score", True)), fields=["scene"], name="videos_to_score"
             ),
         ),
+        migrations.AddIndex(
+            model_name="video",
+            index=models.Index(
+                condition=models.Q(("purpose", "train"), ("binned_at__isnull", False), _connector="OR"),
+                fields=["id"],
+                name="videos_unsearched",
+            ),
+        ),
     ]

@@ -22,7 +22,7 @@ def footage(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, Scene.objects.select_related("team", "current"), pk=pk)
     pages = {}
     for purpose in Purpose.values:
-        listed = with_standing(scene, scene.videos.filter(purpose=purpose))
+        listed = with_standing(scene.videos.filter(purpose=purpose))
         if scene.time_zone:  # those that want a start come first, and then the newest
             listed = listed.order_by(F("started_at").desc(nulls_first=True), "name", "pk")
         pages[purpose] = Paginator(listed, PER_PAGE).get_page(request.GET.get(purpose))

@@ -113,7 +113,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="arrival",
-            index=models.Index(fields=["scene", "stage", "written_at"], name="arrivals_by_stage"),
+            index=models.Index(fields=["stage", "scene"], name="arrivals_by_stage"),
+        ),
+        migrations.AddIndex(
+            model_name="arrival",
+            index=models.Index(fields=["scene", "written_at"], name="arrivals_by_time"),
         ),
         migrations.AddIndex(
             model_name="arrival",
