@@ -180,10 +180,8 @@ def _expected(scenes: list[Scene], until: datetime) -> dict[int, tuple[float | N
     counts = dict(alarms.order_by().values_list("reference").annotate(Count("pk")))
     found: dict[int, tuple[float | None, str]] = {}
     for scene in scenes:
-        promised, scored = (
-            scene.current and scene.current.false_alarms_a_day,
-            seconds.get(scene.current_id, 0),
-        )
+        promised = scene.current.false_alarms_a_day if scene.current else None
+        scored = seconds.get(scene.current_id, 0)
         if scored >= (LEAST_SECONDS if promised is None else 0.95 * DAY_SECONDS):
             found[scene.pk] = (
                 counts.get(scene.current_id, 0) * DAY_SECONDS / scored,
