@@ -141,14 +141,17 @@ class Job(models.Model):
         """At its pace so far. None while it has set none, as when it waits its turn or waits for a fit."""
         if not self.is_active:
             return None
-        working = self._needed() if self.share else list(Job.objects.timed().filter(pk=self.pk))
-        if self.share and any(need.kind in ASKED for need in working):
-            return None
+        if self.share:  # it waits for others, whose pace counts
+            working = self._needed()
+            before, gained = self.progress, self.share * _done(working)
+            if any(need.kind in ASKED for need in working):
+                return None
+        else:
+            working, before, gained = list(Job.objects.timed().filter(pk=self.pk)), 0, self.progress
         spent = max((job.spent for job in working if job.spent), default=timedelta())  # type: ignore[attr-defined]
-        gained = self.share * _done(working) if self.share else self.progress
         if spent < PACE_KNOWN_AFTER or not gained or not any(job.state == State.RUNNING for job in working):
             return None
-        return round(spent.total_seconds() * (1 - gained - self.progress * bool(self.share)) / gained, 1)
+        return round(spent.total_seconds() * (1 - before - gained) / gained, 1)
 
     def _needed(self) -> list["Job"]:
         needs = Job.objects.timed().filter(needed_by=self).defer("params", "notes")

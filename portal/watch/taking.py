@@ -96,7 +96,9 @@ def _add(arrival: Arrival, path: Path, untaken: QuerySet[Arrival]) -> None:
     video = described(arrival.scene, footage, Purpose(folder.purpose), holding)
     video.sha256, video.size, video.written_at = footage.digest(holding), arrival.size, arrival.written_at
     video.lies_at = arrival.path if folder.in_place else ""
-    earlier = Video.objects.filter(pk=arrival.video_id or 0, size__lt=video.size).first()
+    earlier = (
+        Video.objects.filter(pk=arrival.video_id or 0, size__lt=video.size).exclude(written_at=None).first()
+    )
     extends = earlier is not None and _begins_with(path, earlier, holding)
     is_new = not _taken_before(arrival, video)[0]
     with copied(video, footage, holding) if is_new and not folder.in_place else nullcontext() as claim:
