@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from tempfile import TemporaryDirectory
 
 from tests.support.browser import find_chromium
+from tests.support.once import VARIABLE
 
 SERVICES = ("XVAD_TEST_DATABASE_URL", "XVAD_TEST_REDIS_URL")
 NONE_SELECTED = 5
@@ -67,12 +69,13 @@ def chosen(args, has_services):
 
 
 def main(args):
-    if find_chromium() is None:
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     if args == ["--version"]:
         return pytest(args)
+    if find_chromium() is None:
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     has_services = all(os.environ.get(name) for name in SERVICES)
-    status = chosen(args, has_services) if args else everything(has_services)
+    with TemporaryDirectory(prefix="xvad-shared-") as os.environ[VARIABLE]:
+        status = chosen(args, has_services) if args else everything(has_services)
     if not has_services:
         print(f"Not run on Postgres and Redis: set {' and '.join(SERVICES)}.")
     return status or int(bool(os.environ.get("CI")) and not has_services)

@@ -7,6 +7,7 @@ from hypothesis import settings
 import xvad_engine
 from tests.support.commands import xvad
 from tests.support.footage import SMALL, Street
+from tests.support.once import made_once
 from xvad_engine.demo.clips import TEST, TRAINING
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -46,6 +47,7 @@ ONE_SETUP = {
 ONLY_ON_SERVICES = {
     "test_ped2_gives_the_command_lines_scores[api]",
     "test_no_call_crashes_or_departs_from_the_schema",  # Postgres refuses more than SQLite does
+    "test_recorder.py",
 }
 
 
@@ -53,7 +55,11 @@ ONLY_ON_SERVICES = {
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent in (TESTS / "portal", TESTS / "system"):
-            if item.name in ONLY_ON_SERVICES and os.environ.get("CI") and not os.environ["DATABASE_URL"]:
+            if (
+                {item.name, item.path.name} & ONLY_ON_SERVICES
+                and os.environ.get("CI")
+                and not os.environ["DATABASE_URL"]
+            ):
                 item.add_marker(pytest.mark.skip(reason="it runs on Postgres and Redis"))
             if not {item.name, item.originalname} & ONE_SETUP:
                 item.add_marker("both_setups")
@@ -71,10 +77,11 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def street(tmp_path_factory):
+def street():
     """The demo's footage, at a quarter of the pixels."""
-    train, test = tmp_path_factory.mktemp("train"), tmp_path_factory.mktemp("test")
-    return Street([clip.write(train, SMALL) for clip in TRAINING[:3]], TEST.write(test, SMALL))
+    train = made_once("train", lambda folder: [clip.write(folder, SMALL) for clip in TRAINING[:3]])
+    test = made_once("test", lambda folder: TEST.write(folder, SMALL))
+    return Street(sorted(train.iterdir()), test / TEST.name)
 
 
 @pytest.fixture(scope="session")
@@ -95,11 +102,12 @@ def result(reference, street):
 
 
 @pytest.fixture(scope="session")
-def ped2(shared, tmp_path_factory):
+def ped2(shared):
     """The folder of Ped2's scores, from the command line."""
-    folder, footage = tmp_path_factory.mktemp("ped2"), shared / "footage" / "ped2"
-    xvad(
-        "fit", footage / "train", "-o", folder / "ped2.xvad", "--method", "paper", "--flow", "dis", check=True
-    )
-    xvad("score", folder / "ped2.xvad", footage / "test", "-o", folder / "out", "--no-reports", check=True)
-    return folder / "out"
+
+    def score(folder):
+        footage, reference = shared / "footage" / "ped2", folder / "ped2.xvad"
+        xvad("fit", footage / "train", "-o", reference, "--method", "paper", "--flow", "dis", check=True)
+        xvad("score", reference, footage / "test", "-o", folder / "out", "--no-reports", check=True)
+
+    return made_once("ped2", score) / "out"

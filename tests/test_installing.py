@@ -71,7 +71,7 @@ def first_run(clone, tmp_path_factory):
 
 def check_portal(folder, command, *, demo):
     (folder / "portal.py").write_text("raise SystemExit('the folder of the caller is on the import path')")
-    with installation(folder, command) as server:
+    with installation(folder, command, XVAD_DETR_WEIGHTS=str(folder / "absent")) as server:
         api = server.add_user("owner@example.org")
         server.start(*["--demo"] * demo)
         page = httpx.get(server.url, follow_redirects=True, trust_env=False).text

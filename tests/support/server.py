@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,6 +16,7 @@ import psutil
 import psycopg
 
 from tests.support.commands import XVAD, xvad
+from tests.support.once import made_once
 
 PASSWORD = "a long enough password"
 
@@ -47,6 +49,15 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
+
+    def hurry(self):
+        """For a test of neither the first start nor object labels, which each take seconds."""
+        self.env["XVAD_DETR_WEIGHTS"] = str(self.folder / "absent")
+        if not self.env["DATABASE_URL"]:
+            migrated = made_once("migrated", lambda folder: self.run("watched", "--data", folder, check=True))
+            (self.data / "db").mkdir(parents=True)
+            shutil.copy(migrated / "db" / "xvad.sqlite3", self.data / "db")
+        return self
 
     def start(self, *args):
         with self.log.open("w") as log:

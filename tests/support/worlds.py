@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import xvad_engine
+from tests.support.once import made_once
 from tests.support.planted import Gravel, Street
 from tests.support.recorder import export
 
@@ -42,21 +43,25 @@ def lone_clip(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def joggers(tmp_path_factory):
+def joggers():
     """A street where six people jog, which is new but harmless, and one leaves a bag.
 
     Its normal footage isn't quite normal: someone walks along the wall, from 20 s on.
     """
-    world, folder = Street(), tmp_path_factory.mktemp("joggers")
-    train = world.film(folder / "ordinary.mp4", 1, 40, world.plant("place", 3, enters=20))
-    test = [
-        world.film(
-            folder / f"jogger-{seed}.mp4", 20 + seed, 5, world.plant("speed", seed, enters=0.3), spacing=6
-        )
-        for seed in range(6)
-    ]
-    test.append(world.film(folder / "bag.mp4", 22, 14, world.plant("stay", 1), spacing=6))
-    return SimpleNamespace(train=train, test=test)
+
+    def film(folder):
+        world = Street()
+        world.film(folder / "ordinary.mp4", 1, 40, world.plant("place", 3, enters=20))
+        for seed in range(6):
+            world.film(
+                folder / f"jogger-{seed}.mp4", 20 + seed, 5, world.plant("speed", seed, enters=0.3), spacing=6
+            )
+        world.film(folder / "bag.mp4", 22, 14, world.plant("stay", 1), spacing=6)
+
+    folder = made_once("joggers", film)
+    return SimpleNamespace(
+        train=folder / "ordinary.mp4", test=[*sorted(folder.glob("jogger-*")), folder / "bag.mp4"]
+    )
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ def stopped(tmp_path):
 
 @pytest.fixture
 def server(stopped):
-    return stopped.start()
+    return stopped.hurry().start()
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def portal(tmp_path_factory):
         mail_server(port := free_port()) as server.mail,
     ):
         server.env |= {"XVAD_URL": server.url, "EMAIL_URL": f"smtp://127.0.0.1:{port}"}
-        yield server.start()
+        yield server.hurry().start()
 
 
 @pytest.fixture

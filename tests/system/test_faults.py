@@ -27,7 +27,7 @@ on_services = pytest.mark.skipif(not ON_SERVICES, reason="the embedded set-up ha
 class Site:
     def __init__(self, server, street):
         self.server, self.street, self.traps = server, street, Path(server.env["TRAPS"])
-        self.api = server.start().add_user("owner@example.org")
+        self.api = server.hurry().start().add_user("owner@example.org")
         self.scenes = []
         scene = self.scene()
         assert self.end_of(self.score(scene))["state"] == "succeeded"

@@ -28,8 +28,8 @@ def test_sea_raft_through_celery_gives_the_command_lines_scores(on_sea_raft, che
     assert server.with_torch() == [child]
 
 
-def test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request(shared, server, new_page):
-    ped2 = shared / "footage" / "ped2"
+def test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request(shared, stopped, new_page):
+    ped2, server = shared / "footage" / "ped2", stopped.start()
     api = server.add_user("owner@example.org")
     scene = api.scene_with(
         sorted((ped2 / "train").iterdir())[:3], [ped2 / "test" / "Test004.mp4"], labeller="detr"

@@ -14,7 +14,7 @@ from tests.support.server import is_alive, wait_until
 
 @pytest.fixture(scope="module")
 def long_video(street, tmp_path_factory):
-    return encode(tmp_path_factory.mktemp("long") / "long.mp4", decode(street.test) * 5)
+    return encode(tmp_path_factory.mktemp("long") / "long.mp4", decode(street.test) * 3)
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,8 @@ def test_nothing_outlives_a_killed_server(server):
     wait_until(lambda: not any(map(is_alive, children)), 20)
 
 
-def test_the_defaults_are_private(server):
+def test_the_defaults_are_private(stopped):
+    server = stopped.start()
     (web,) = server.descendants("spawn_main")
     assert {c.laddr.ip for c in web.net_connections() if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
     assert httpx.get(server.url, headers={"Host": "elsewhere.example"}, trust_env=False).status_code == 400

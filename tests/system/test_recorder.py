@@ -10,6 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import check_page
 from tests.support.planted import Gravel, Street
 from tests.support.recorder import PATTERN, ZONE, export, local, name_at, put
 from tests.support.server import installation, is_alive, wait_until
@@ -145,6 +146,9 @@ def test_from_a_missing_hour_and_a_failed_file_to_an_alarm(site, new_page):
     page.get_by_label("Yard at 23:00: Failed").click()
     expect(page.get_by_text("ch2_20261019_230000.mp4: this MP4 has no index")).to_be_in_viewport()
     expect(page.locator("#top .alarm")).to_have_count(3)
+    check_page(page)
+    page.set_viewport_size({"width": 360, "height": 740})
+    check_page(page)
 
     page.get_by_label(re.compile("Gate at 00:00: Scored.* 1 alarm")).click()
     page.locator(".alarm > a").click()
@@ -158,3 +162,4 @@ def test_from_a_missing_hour_and_a_failed_file_to_an_alarm(site, new_page):
     expect(page.locator("#preview")).to_contain_text("0 of 6")
     page.get_by_role("button", name=PATTERN).click()
     expect(page.locator("#preview")).to_contain_text("Tue 20 Oct 2026, 03:00:00 CEST")
+    check_page(page)

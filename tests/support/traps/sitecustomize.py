@@ -33,7 +33,7 @@ def before(owner, function, name, when=lambda *_: True):
 
 def start_with_traps():
     start()
-    from portal.jobs.work import attempt, fit, search
+    from portal.jobs.work import alarms, attempt, fit
 
     before(
         attempt.Attempt,
@@ -43,7 +43,7 @@ def start_with_traps():
     )
     before(fit, "with_lessons", "fitting")
     before(fit, "publish", "publishing-a-fit")
-    before(search, "group", "publishing-alarms")
+    before(alarms, "group", "publishing-alarms")
 
 
 if "portal.jobs.child" in sys.orig_argv:
