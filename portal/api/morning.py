@@ -11,7 +11,7 @@ from portal.morning import mailing
 from portal.morning.coverage import STATES
 from portal.morning.flags import Flag
 from portal.morning.models import Subscription
-from portal.morning.summary import Failure, Summary, cameras_of, zone_of
+from portal.morning.summary import Remark, Summary, cameras_of, zone_of
 from portal.morning.views import asked_summary
 from portal.teams.models import Membership, Team
 
@@ -42,7 +42,8 @@ class SummaryOut(Schema):
     alarms_a_day: float | None
     cameras: list[CameraOut]
     top: list[AlarmOut] = Field(description="The rarest, less those judged normal")
-    failures: list[Failure]
+    failures: list[Remark]
+    warnings: list[Remark] = Field(description="On other files, such as that one was cut short")
     flags: list[Flag] = Field(description="What is wrong now, whichever hours were asked for")
 
 

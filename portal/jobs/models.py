@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from django.db import models
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.models import User
@@ -66,9 +66,9 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(~models.Exists(waiting), state=State.QUEUED)
 
     def in_turn(self) -> "JobQuerySet":
-        """Footage to search that has a start goes after the rest, the newest first."""
+        """Footage to search that has a start, or is watched, goes after the rest, the newest first."""
         is_backlog = models.Q(kind__in=(Kind.SEARCH, Kind.EXTRACT), video__purpose=Purpose.TEST)
-        start = models.Case(models.When(is_backlog, then="video__started_at"))
+        start = models.Case(models.When(is_backlog, then=Coalesce("video__started_at", "video__written_at")))
         return self.order_by(start.desc(nulls_first=True), "nudged_at", "pk")
 
 

@@ -3,36 +3,37 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
-from django.db.models import Count, Exists, OuterRef, Q, Sum
+from django.db.models import Exists, OuterRef, Q
 
-from portal.morning.coverage import STATES, Cell, Piece, cell_of, footage_between
+from portal.morning.coverage import STATES, Cell, cell_of
+from portal.morning.expected import expected
 from portal.morning.flags import Flag, flags
+from portal.morning.footage import Piece, footage_between
 from portal.morning.windows import Window
 from portal.review import ranking
 from portal.review.models import Alarm, Decision
 from portal.review.objects import with_objects
-from portal.scenes.models import Purpose, Result, Scene, Video
+from portal.scenes.models import Scene, Video
 from portal.teams.models import Team
 from portal.watch.models import Folder
-from xvad_engine.durations import spoken
 
 TOP = 10
-WEEK = timedelta(days=7)
-DAY_SECONDS, LEAST_SECONDS = 86400, 3600
 
 
 @dataclass(frozen=True)
-class Failure:
+class Remark:
+    """On a file."""
+
     scene: str
     scene_id: int
     name: str
-    error: str
+    text: str
     started_at: datetime | None
     video: int | None
 
@@ -64,7 +65,8 @@ class Summary:
     unclocked: list[Scene]
     top: list[Alarm]
     unjudged_in_all: int
-    failures: list[Failure]
+    failures: list[Remark]
+    warnings: list[Remark]  # on files that were scored, such as that one was cut short
     flags: list[Flag]
 
     @property
@@ -122,17 +124,8 @@ def summarise(team: Team, window: Window, now: datetime) -> Summary:
     zone = zone_of(scenes)
     hours = {each: window.hours(each) for each in {zone, *(scene.zone for scene in scenes)}}
     start, end = min(own[0][0] for own in hours.values()), max(own[-1][1] for own in hours.values())
-    footage, rates = footage_between(scenes, start, end), _expected(scenes, min(now, end))
-    alarms = defaultdict[int | None, list[Any]](list)
-    raised = ranking.raised_by(*(scene.current_id for scene in scenes)).filter(
-        clock__range=(start.timestamp(), end.timestamp())
-    )
-    for alarm in raised.order_by().values_list(
-        "pk", "reference", "clock", "verdict", *ranking.BY_RARITY, named=True
-    ):
-        alarms[alarm.reference].append(alarm)
-
-    cameras, failures, ranks = [], list[Failure](), []
+    footage, alarms = footage_between(scenes, start, end), _alarms_between(scenes, start, end)
+    rates, cameras, shown, remarks = expected(scenes, min(now, end)), [], [], defaultdict(list)
     for scene in sorted(scenes, key=lambda scene: (scene.zone != zone, scene.zone.key)):
         own, pieces = hours[scene.zone], footage[scene.pk]
         cells = [cell_of(first.astimezone(scene.zone), last, pieces, now) for first, last in own]
@@ -140,58 +133,50 @@ def summarise(team: Team, window: Window, now: datetime) -> Summary:
         for alarm in (each for each in alarms[scene.current_id] if edges[0] <= each.clock < edges[-1]):
             cell = cells[bisect_right(edges, alarm.clock) - 1]
             cell.alarms, cell.unjudged = cell.alarms + 1, cell.unjudged + (not alarm.verdict)
-            ranks += [(*alarm[-len(ranking.BY_RARITY) :], -alarm.pk)] * (alarm.verdict != Decision.NORMAL)
+            shown.append(alarm)
+        for piece in (
+            each for each in pieces if each.remark and each.end > edges[0] and each.start < edges[-1]
+        ):
+            remarks[piece.state].append(_remark(scene, piece))
         cameras.append(Camera(scene, cells, *rates[scene.pk]))
-        failures += (
-            _failure(scene, p)
-            for p in pieces
-            if p.state == "failed" and p.end > edges[0] and p.start < edges[-1]
-        )
-    best = Alarm.objects.filter(pk__in=[-rank[-1] for rank in sorted(ranks, reverse=True)[:TOP]])
-    top = with_objects(
-        ranking.Ranking(best, ranking.BY_RARITY, few=True).all().select_related("video__scene", "assignee")
-    )
-    waiting = (
-        ranking.raised_by(*(scene.current_id for scene in (*scenes, *unclocked))).filter(verdict="").count()
-    )
     return Summary(
-        team, window, zone, cameras, unclocked, list(top), waiting, failures, list(flags(scenes, now))
+        team,
+        window,
+        zone,
+        cameras,
+        unclocked,
+        top=_top(shown),
+        unjudged_in_all=ranking.raised_by(*(s.current_id for s in (*scenes, *unclocked)))
+        .filter(verdict="")
+        .count(),
+        failures=remarks["failed"],
+        warnings=remarks["scored"] + remarks["waiting"],
+        flags=list(flags(scenes, now)),
     )
 
 
-def _failure(scene: Scene, piece: Piece) -> Failure:
-    at = datetime.fromtimestamp(piece.start, scene.zone) if piece.is_dated else None
-    return Failure(scene.name, scene.pk, piece.name, piece.error, at, piece.video)
-
-
-def _expected(scenes: list[Scene], until: datetime) -> dict[int, tuple[float | None, str]]:
-    """As counted, once the current reference has scored a whole day; until then, as its fit promised."""
-    week = {
-        "video__in": Video.objects.filter(
-            scene__in=scenes, purpose=Purpose.TEST, started_at__range=(until - WEEK, until)
-        )
-    }
-    current = {"reference__in": [scene.current_id for scene in scenes]}
-    results, alarms = (
-        Result.objects.filter(partial=False, **week, **current),
-        Alarm.objects.filter(listed=True, **week, **current),
+def _alarms_between(scenes: list[Scene], start: datetime, end: datetime) -> dict[int | None, list[Any]]:
+    """A few facts of each, by its reference's id."""
+    found, raised = (
+        defaultdict[int | None, list[Any]](list),
+        ranking.raised_by(*(s.current_id for s in scenes)),
     )
-    seconds = dict(results.values_list("reference").annotate(all=Sum("video__duration", default=0)))
-    counts = dict(alarms.order_by().values_list("reference").annotate(Count("pk")))
-    found: dict[int, tuple[float | None, str]] = {}
-    for scene in scenes:
-        promised = scene.current.false_alarms_a_day if scene.current else None
-        scored = seconds.get(scene.current_id, 0)
-        if scored >= (LEAST_SECONDS if promised is None else 0.95 * DAY_SECONDS):
-            found[scene.pk] = (
-                counts.get(scene.current_id, 0) * DAY_SECONDS / scored,
-                f"Counted in {spoken(scored)} of footage",
-            )
-        else:
-            found[scene.pk] = (
-                promised,
-                "Too little has been scored to tell"
-                if promised is None
-                else "The false alarms that its fit expects",
-            )
+    within = raised.filter(clock__range=(start.timestamp(), end.timestamp())).order_by()
+    for alarm in within.values_list("pk", "reference", "clock", "verdict", "rarity", "score", named=True):
+        found[alarm.reference].append(alarm)
     return found
+
+
+def _top(alarms: list[Any]) -> list[Alarm]:
+    ranked = sorted(
+        (a for a in alarms if a.verdict != Decision.NORMAL), key=lambda a: (-a.rarity, -a.score, a.pk)
+    )
+    best = ranking.Ranking(
+        Alarm.objects.filter(pk__in=[a.pk for a in ranked[:TOP]]), ranking.BY_RARITY, few=True
+    )
+    return list(with_objects(best.all().select_related("video__scene", "assignee")))
+
+
+def _remark(scene: Scene, piece: Piece) -> Remark:
+    at = datetime.fromtimestamp(piece.start, scene.zone) if piece.spans else None
+    return Remark(scene.name, scene.pk, piece.name, piece.remark, at, piece.video)

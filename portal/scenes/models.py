@@ -149,6 +149,7 @@ class Video(Binnable):
     black_lead = models.BooleanField(default=False)  # its first frame was dropped, as Algorithm A1 says
     watched_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # from start to end
     notice = models.TextField(blank=True)  # what reading it revealed
+    gaps = models.JSONField(default=list)  # long stretches with no moving picture, as pairs of times
     stored_bytes = models.PositiveBigIntegerField(null=True)  # of its folder; null until that has been tidied
     restored_at = models.DateTimeField(null=True)  # from the bin
     started_at = models.DateTimeField(null=True)  # its first frame; `portal.clock.starts` keeps these three

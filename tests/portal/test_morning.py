@@ -18,7 +18,8 @@ from portal.scenes.models import Result, Video
 from portal.teams.models import Membership
 from portal.watch.manage import watch
 from portal.watch.models import Arrival, Folder
-from tests.portal.helpers import listed
+from tests.portal.helpers import add, listed, run_jobs
+from tests.support.footage import encode, numbered
 from tests.support.recorder import PATTERN, ZONE, local
 from tests.support.server import free_port
 
@@ -210,3 +211,14 @@ def test_the_email_goes_once_a_day_at_the_chosen_time(site, people, settings, ma
     assert [at("2026-10-30 02:30:30"), at("2026-10-30 02:32")] == [3, 4]
     Membership.objects.filter(user=people.viewer.user).delete()
     assert at("2026-11-05 09:00") == 4
+
+
+def test_a_gap_within_a_file_is_missing_and_its_damage_is_told(site, people, tmp_path):
+    stamps = [*range(20), *range(7200 * 12, 7200 * 12 + 20)]
+    video = add(site, encode(tmp_path / "20261020_013000.mkv", numbered(40, 256, 144), stamps=stamps), "test")
+    request_search(video, site.current)
+    run_jobs()
+    Video.objects.filter(pk=video.pk).update(notice="It was cut short.")
+    summary = summarise(site.team, Window("night", date(2026, 10, 20), None), timezone.now())
+    assert [cell.state for cell in summary.cameras[0].cells[7:10]] == ["scored", "missing", "scored"]
+    assert "It was cut short." in people.viewer.page(f"/teams/{site.team_id}/morning?date=2026-10-20")

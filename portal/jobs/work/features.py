@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import msgspec
+import numpy as np
 
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
@@ -14,6 +15,8 @@ from xvad_engine.features.chunk import Features, read_chunks
 from xvad_engine.features.extract import Extractor
 from xvad_engine.features.fixed import require_fixed
 from xvad_engine.features.settings import Settings
+
+GAP_SECONDS = 60
 
 
 def extract(attempt: Attempt) -> None:
@@ -35,15 +38,18 @@ def features_of(attempt: Attempt, settings: Settings) -> Iterator[Features]:
 
     with attempt.patiently():
         extractor = Extractor(video.name, settings)
-    chunks, duration = 0, 0.0
+    chunks, duration, times = 0, 0.0, [np.zeros(1)]
     for features in extractor.read(footage_of(video), attempt):
         attempt.write(
             video.features_file(settings.key, chunks), partial(features.write, compress=True), video
         )
         chunks, duration = chunks + 1, float(features.timeline["time"][-1])
+        times.append(np.unique(features.moments["time"].round()))
         yield features
+    seen = np.concatenate([*times, [round(duration)]])
+    gaps = [seen[n : n + 2].tolist() for n in np.flatnonzero(np.diff(seen) > GAP_SECONDS)]
     with lifecycle.publishing(attempt.job):
         Extraction.objects.get_or_create(video=video, key=settings.key, defaults={"chunks": chunks})
         Video.objects.filter(pk=video.pk).update(
-            duration=duration, notice=" ".join(attempt.job.notes), black_lead=extractor.black_lead
+            duration=duration, gaps=gaps, notice=" ".join(attempt.job.notes), black_lead=extractor.black_lead
         )

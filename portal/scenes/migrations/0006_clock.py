@@ -59,6 +59,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="video",
+            name="gaps",
+            field=models.JSONField(default=list),
+        ),
+        migrations.AddField(
+            model_name="video",
             name="lies_at",
             field=models.TextField(default=""),
         ),
