@@ -48,7 +48,7 @@ def leading_up(video: Video, reference: Reference, before: Sequence[Video] | Non
         }
         if not ends:
             break
-        found.append(latest := max(ends, key=ends.__getitem__))
+        found.append(latest := max(reversed(ends), key=ends.__getitem__))
         until = spans[latest][0]
         seconds -= ends[latest] - until
     return found

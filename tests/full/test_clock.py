@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.footage import Recorder
+from tests.support.planted import Gravel
 from xvad_engine.explain.records import lesson_of
 from xvad_engine.features.chunk import Features
 from xvad_engine.features.extract import Extractor
@@ -177,3 +178,17 @@ def test_a_lead_rises_steadily_to_zero_whatever_overlaps_or_is_missing(videos):
     timeline = np.concatenate([chunk.timeline for chunk in lead_of(earlier, 60).chunks])
     assert timeline["frame"].tolist() == list(range(-len(timeline), 0))
     assert (np.diff([*timeline["time"], 0]) > 0).all()
+
+
+def test_a_night_that_looks_nothing_like_the_day_is_no_trouble_with_the_camera(town, features):
+    def dark(image, time):
+        image[:] = Gravel.background() // 2
+
+    footage = [
+        training("day", features(1, 0, 32, spacing=7), "2026-10-20 12:00"),
+        training("night", features(2, 0, 8, dark), "2026-10-21 03:00"),
+    ]
+    model = fit_model(town.reference.model.settings, footage, told := Recorder(), schedule=WEEK)
+    assert [note[:26] for note in told.notes if note.startswith("night")] == ["night: it doesn't look lik"]
+    walk = features(3, 0, 4, dark, town.plant("walk", 1, enters=0))
+    assert [alarm.explanation.cause for alarm in search(model, walk, at("2026-10-25 03:00"))[1]] == ["place"]

@@ -12,8 +12,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from portal.clock.manage import change_clock
+from portal.jobs import lifecycle
 from portal.jobs.models import Job
 from portal.jobs.requests import request_fit
+from portal.jobs.work import perform
 from portal.keeping import bin
 from portal.keeping.tidying import disk_use, tidy
 from portal.scenes.models import Result, Video
@@ -258,3 +260,19 @@ def test_a_preview_tries_the_latest_files_and_is_not_overtaken_by_new_ones(
     assert "heat-map is being drawn" in people.viewer.page(first.get_absolute_url())
     run_jobs()
     assert people.viewer.browser.get(f"/results/{first.result_id}/overlays/0.json").status_code == 200
+
+
+def test_two_workers_read_each_file_once_and_keep_the_newest_first(scored, folder, clip):
+    watching(scored, folder)
+    for n in range(3):  # these don't say how long they are
+        put(folder / name_at(START, 10 * n, suffix=".h264"), clip(n, ".h264", frames=120))
+    do_rounds()
+    newer, older = (
+        lifecycle.claim(job.pk) for job in Job.objects.ready().filter(kind="search").in_turn()[:2]
+    )
+    for job in (newer, older):  # the second worker has its job, and has not begun
+        perform(job, lambda fraction: None)
+    assert [(job.kind, job.video) for job in iter(run_next, None)][:2] == [
+        ("extract", older.video),
+        ("search", newer.video),
+    ]

@@ -10,7 +10,7 @@ from xvad_engine.channels.views import Matcher
 from xvad_engine.durations import spoken
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import Features
-from xvad_engine.observer import Observer
+from xvad_engine.observer import Listener, Observer
 from xvad_engine.reference.model import FullModel, Model
 from xvad_engine.reference.sensitivity import KEPT_PEAKS, find_peaks
 from xvad_engine.reference.training import Training
@@ -20,6 +20,7 @@ from xvad_engine.trace import Trace
 # A period needs one or the other, so that a file that spills a minute into the night doesn't define it.
 ENOUGH_SECONDS, ENOUGH_SHARE = 600, 0.1
 
+Fit = Callable[[Sequence[Training], Observer], Model]
 Piece = tuple[str, Training, float]  # a period's name, footage in it, and its seconds
 
 
@@ -33,15 +34,13 @@ class PeriodFacts:
     summary: str
 
 
-class _Share(Observer):
+class _Share(Listener):
     def __init__(self, observer: Observer, before: float, share: float) -> None:
+        super().__init__()
         self._observer, self._before, self._share = observer, before, share
 
     def progress(self, fraction: float) -> None:
         self._observer.progress(self._before + self._share * fraction)
-
-    def note(self, message: str) -> None:
-        self._observer.note(message)
 
 
 def divide(schedule: Schedule | None, item: Training) -> list[Piece]:
@@ -56,49 +55,50 @@ def divide(schedule: Schedule | None, item: Training) -> list[Piece]:
     ]
 
 
-def fit_periods(
-    fit: Callable[[Sequence[Training], Observer], Model],
-    training: Sequence[Training],
-    schedule: Schedule,
-    observer: Observer,
-) -> Model:
-    whole = fit(training, _Share(observer, 0, 0.5))
+def fit_periods(fit: Fit, training: Sequence[Training], schedule: Schedule, observer: Observer) -> Model:
+    whole = fit(training, of_all := _Share(observer, 0, 0.5))
     pieces, seconds = defaultdict[str, list[Training]](list), defaultdict[str, float](float)
     for name, piece, length in (each for item in training for each in divide(schedule, item)):
         pieces[name].append(piece)
         seconds[name] += length
-    total, done, periods, lacking = sum(seconds.values()), 0.5, [], {}
+    total, done, periods, lacking, notes = sum(seconds.values()), 0.5, [], {}, list[str]()
     for name in schedule.hours_a_week():
         if not seconds[name]:
             lacking[name] = "No normal footage falls in it"
         elif seconds[name] < min(ENOUGH_SECONDS, ENOUGH_SHARE * total):
             lacking[name] = f"Only {spoken(seconds[name])} of footage falls in it"
         else:
-            share = 0.5 * seconds[name] / total
+            told = _Share(observer, done, share := 0.5 * seconds[name] / total)
             try:
-                periods.append(replace(fit(pieces[name], _Share(observer, done, share)), period=name))
+                periods.append(replace(fit(pieces[name], told), period=name))
             except InputError as error:
                 lacking[name] = f"Its normal footage can't be fitted by itself ({error.args[1]})"
-            done += share
+            done, notes = done + share, notes + told.notes
     whole = replace(whole, schedule=schedule, periods=tuple(periods), lacking=lacking)
-    for facts in period_facts(whole):
-        if not facts.has_own_normal:
-            observer.note(f"{facts.name}: {facts.summary}")
-    if undated := {item.segment.sha256: item.segment.name for item in training if item.start is None}:
+
+    # What was left out of a video is for its own period to say.
+    spoken_for = tuple(f"{name}: " for own in periods for name in own.footage.values())
+    notes += [note for note in of_all.notes if not note.startswith(spoken_for)]
+    notes += [f"{facts.name}: {facts.summary}" for facts in period_facts(whole) if not facts.has_own_normal]
+    if undated := sorted({item.segment.name for item in training if item.start is None}):
         more = f" and {len(undated) - 1} more" * (len(undated) > 1)
-        observer.note(
-            f"{min(undated.values())}{more}: with no start on the clock, it counts towards no period."
-        )
-    return _with_their_views(whole) if isinstance(whole, FullModel) else whole
+        notes.append(f"{undated[0]}{more}: with no start on the clock, it counts towards no period.")
+    for note in dict.fromkeys(notes):
+        observer.note(note)
+    return _with_their_views(whole, observer) if isinstance(whole, FullModel) else whole
 
 
-def _with_their_views(whole: FullModel) -> FullModel:
+def _with_their_views(whole: FullModel, observer: Observer) -> FullModel:
     """A night can be too dark to be known by the day's picture, and is no trouble for that."""
     views = whole.normal.views
     for own in whole.periods:
         for image, origin in zip(own.normal.views.images, own.normal.views.origins.tolist(), strict=True):
             if not Matcher(list(views.images)).match(image).is_home:
                 segment, moment = own.origin(origin)
+                observer.note(
+                    f"{segment.name}: it doesn't look like the rest, and is taken for “{own.period}”. "
+                    "Remove it if it is from another camera."
+                )
                 views = replace(
                     views,
                     images=np.concatenate([views.images, [image]]),

@@ -11,6 +11,9 @@ from xvad_engine.features.chunk import read_chunks
 from xvad_engine.features.lead import Lead, lead_of, lead_seconds
 from xvad_engine.features.settings import Settings
 
+# The progress of a search that is reading its video. To wait for one that isn't would reverse the backlog.
+UNDER_WAY = 0.001
+
 
 def read_lead(attempt: Attempt, reference: Reference) -> tuple[Lead, list[Video]] | None:
     """With the videos that it comes from. None if the job now waits for features."""
@@ -25,6 +28,7 @@ def read_lead(attempt: Attempt, reference: Reference) -> tuple[Lead, list[Video]
         if needs:
             lifecycle.wait_for(job, needs, 0)
             return None
+        lifecycle.renew(job, UNDER_WAY)
     before = [each for each in before if each in stored]
     earlier = [
         (sequence.span(each)[0] - video.start, read_chunks(stored[each].files[::-1], attempt.open))
@@ -38,7 +42,7 @@ def _reading(job: Job, video: Video, settings: Settings) -> Job | None:
     readers = video.jobs.filter(kind__in=(Kind.EXTRACT, Kind.SEARCH))
     if readers.filter(state__in=(State.FAILED, State.CANCELLED), finished_at__gte=job.created_at).exists():
         return None
-    if running := readers.filter(state=State.RUNNING).first():
+    if running := readers.filter(state=State.RUNNING, progress__gte=UNDER_WAY).first():
         return running
     params = {"settings": asdict(settings), "lead": True}
     return lifecycle.enqueue(
