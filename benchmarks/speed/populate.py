@@ -6,15 +6,11 @@ import random
 import numpy as np
 
 from portal.boot import start_django
+from tests.support.rows import copies
 
 SCENES, VIDEOS, ALARMS = 100, 100, 20  # videos in each scene, and alarms in each video
 LONG_ALARMS = 500
 CAUSES, SUBJECTS = ("speed", "direction", "place", "kind", "stay"), ("", "person", "person", "bicycle", "car")
-
-
-def copies(row, *changes: dict) -> list:
-    values = {f.attname: getattr(row, f.attname) for f in row._meta.fields if f.name != "id"}
-    return type(row).objects.bulk_create([type(row)(**values | change) for change in changes], 500)
 
 
 def multiply(alarm) -> None:

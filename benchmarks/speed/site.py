@@ -15,9 +15,9 @@ from benchmarks.common import Row, seconds
 from benchmarks.recordings import BUSY, Recorder
 from benchmarks.speed import jobs
 from benchmarks.speed.pages import REPEATS, p95
-from benchmarks.speed.populate import copies
 from portal.boot import start_django
 from tests.support.recorder import PATTERN, name_at
+from tests.support.rows import copies
 from tests.support.server import Api, installation, sign_in, wait_until
 
 CAMERAS, HOURS = 12, 90 * 24

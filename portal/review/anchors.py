@@ -64,25 +64,31 @@ def same_as(anchored: Anchored, alarms: QuerySet[Alarm]) -> Alarm | None:
 
 def refresh(alarms: QuerySet[Alarm]) -> None:
     """Bring their verdicts, assignees and counts of comments up to date."""
-    by_video, changed = defaultdict[int, list[Alarm]](list), []
-    for alarm in alarms.defer("details", "look"):
-        by_video[alarm.video_id].append(alarm)
-    for video, own in by_video.items():
-        first, last = min(alarm.start_frame for alarm in own), max(alarm.end_frame for alarm in own)
-        near = {"video": video, "start_frame__lte": last, "end_frame__gte": first}
-        verdicts = list(with_origin(Verdict.objects.filter(**near)))
-        assignments = list(with_origin(Assignment.objects.filter(**near)))
-        comments = list(with_origin(Comment.objects.filter(**near).exclude(text="")))
-        for alarm in own:
-            verdict, assignment = standing(verdicts, alarm), standing(assignments, alarm)
-            before = alarm.verdict, alarm.assignee_id, alarm.comment_count
-            alarm.verdict = verdict.decision if verdict else ""
-            alarm.assignee_id = assignment.assignee_id if assignment else None
-            alarm.comment_count = sum(bool(work_fit(comment, alarm)) for comment in comments)
-            if before != (alarm.verdict, alarm.assignee_id, alarm.comment_count):
-                changed.append(alarm)
+    if not (own := list(alarms.defer("details", "look", "lead"))):
+        return
+    near, changed = during(*own), []
+    verdicts, assignments = (
+        _by_video(Verdict.objects.filter(near)),
+        _by_video(Assignment.objects.filter(near)),
+    )
+    comments = _by_video(Comment.objects.filter(near).exclude(text=""))
+    for alarm in own:
+        video, before = alarm.video_id, (alarm.verdict, alarm.assignee_id, alarm.comment_count)
+        verdict, assignment = standing(verdicts[video], alarm), standing(assignments[video], alarm)
+        alarm.verdict = verdict.decision if verdict else ""
+        alarm.assignee_id = assignment.assignee_id if assignment else None
+        alarm.comment_count = sum(bool(work_fit(comment, alarm)) for comment in comments[video])
+        if before != (alarm.verdict, alarm.assignee_id, alarm.comment_count):
+            changed.append(alarm)
     Alarm.objects.bulk_update(changed, ["verdict", "assignee", "comment_count"], batch_size=200)
 
 
-def refresh_around(work: Anchored) -> None:
-    refresh(Alarm.objects.filter(during(work)))
+def refresh_around(*work: Anchored) -> None:
+    refresh(Alarm.objects.filter(during(*work)))
+
+
+def _by_video(work: QuerySet[W]) -> defaultdict[int, list[W]]:
+    found = defaultdict[int, list[W]](list)
+    for each in with_origin(work):
+        found[each.anchor["video_id"]].append(each)
+    return found

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from django.urls import reverse
 
 from portal.hooks import events
-from portal.review import anchors, joins
+from portal.review import anchors
 from portal.review.models import Alarm, Assignment, Comment, Deed, Verdict, Work
 from portal.review.notifications import notify
+from portal.review.parts import parts_of, put_on
 from portal.scenes.models import changing, record
 from portal.teams.members import judges
 from portal.teams.models import User
@@ -33,10 +34,7 @@ def judge(alarm: Alarm, user: User, decision: str, was: str | None = None) -> No
             raise ConflictError(alarm, theirs)
         if alarm.verdict == decision and (theirs is None or theirs.author == user):
             return
-        for part in joins.parts_of(alarm):
-            anchors.refresh_around(
-                Verdict.objects.create(author=user, decision=decision, made_on=part, **part.anchor)
-            )
+        put_on(parts_of(alarm), Verdict, author=user, decision=decision)
         done = (
             f"marked {alarm.title} as {decision}" if decision else f"took back the verdict on {alarm.title}"
         )
@@ -62,9 +60,7 @@ def assign(alarms: Sequence[Alarm], user: User, assignee: User | None) -> None:
         what = own[0].title if len(own) == 1 else f"{len(own)} alarms in {scene}"
         with changing(scene.pk):
             for alarm in own:
-                anchors.refresh_around(
-                    Assignment.objects.create(author=user, assignee=assignee, made_on=alarm, **alarm.anchor)
-                )
+                put_on(parts_of(alarm), Assignment, author=user, assignee=assignee)
                 alarm.assignee = assignee
             record(scene.pk, user, f"assigned {what} to {assignee}" if assignee else f"unassigned {what}")
             path = (

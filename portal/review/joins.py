@@ -1,4 +1,4 @@
-"""One happening in several files, which follow or overlap each other. Only its first part is listed."""
+"""Finding the alarms that are one happening, in files which follow or overlap each other."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,8 @@ import numpy as np
 from django.db.models import F, Q, QuerySet
 
 from portal.review import anchors
-from portal.review.models import Alarm, Assignment, Verdict
+from portal.review.models import Alarm
+from portal.review.parts import END, parts_of, settle
 from portal.scenes import sequence
 from portal.scenes.models import Purpose, Video
 from xvad_engine.features.lead import SEAM_SECONDS
@@ -18,24 +19,11 @@ STAY_SECONDS = 60  # that a thing may lie in a video, from its start, before it 
 SHIFTS = np.linspace(-SEAM_SECONDS, SEAM_SECONDS, 17)  # by which two videos' starts may disagree
 
 
-def parts_of(alarm: Alarm) -> list[Alarm]:
-    """All of its happening, with itself, in order."""
-    if alarm.clock is None:
-        return [alarm]
-    first = alarm
-    while first.continues:
-        first = first.continues
-    found, new = [first], [first]
-    while new := list(Alarm.objects.filter(continues__in=new).select_related("video__scene")):
-        found += new
-    return [alarm if each == alarm else each for each in found]
-
-
 def is_news(alarm: Alarm) -> bool:
     """Whether no other file has raised its happening: as a part, or afresh before this file arrived."""
     if alarm.clock is None:
         return True
-    if alarm.pk != min(part.pk for part in parts_of(alarm)):
+    if parts_of(alarm).filter(pk__lt=alarm.pk).exists():
         return False
     end, reach = (
         alarm.clock + alarm.before + alarm.duration,
@@ -75,7 +63,7 @@ def join(video: Video, reference_id: int) -> None:
         own = Alarm.objects.filter(video=each, reference=reference_id)
         links = _links(each, own.filter(withdrawn=False), reference_id)
         _relink(own.filter(Q(pk__in=links) | Q(continues__isnull=False)), links)
-    _settle(Alarm.objects.filter(parts__isnull=False, video=video, reference=reference_id).distinct())
+    settle(Alarm.objects.filter(parts__isnull=False, video=video, reference=reference_id).distinct())
 
 
 def _links(video: Video, own: QuerySet[Alarm], reference_id: int) -> dict[int, int]:
@@ -89,7 +77,7 @@ def _links(video: Video, own: QuerySet[Alarm], reference_id: int) -> dict[int, i
     mine = list(own.filter(clock__lte=max(sequence.span(each)[1] for each in before)))
     theirs = Alarm.objects.filter(video__in=before, reference=reference_id, withdrawn=False)
     since = min((alarm.clock or 0 for alarm in mine), default=0) - SEAM_SECONDS
-    others = list(theirs.filter(clock__gte=since - F("before") - F("duration"))) if mine else []
+    others = list(theirs.alias(end=END).filter(end__gte=since)) if mine else []
     fits = sorted(((_fit(one, other), one.pk, other.pk) for one in mine for other in others), reverse=True)
     links: dict[int, int] = {}
     for share, one, other in fits:
@@ -139,38 +127,4 @@ def _relink(alarms: QuerySet[Alarm], links: dict[int, int]) -> None:
         now = links.get(pk)
         Alarm.objects.filter(pk=pk).update(continues=now, listed=not (now or withdrawn))
         touched |= {pk, was or pk}
-    _settle(Alarm.objects.filter(pk__in=touched))
-
-
-def _settle(alarms: QuerySet[Alarm]) -> None:
-    """The first part of each one's happening stands for the whole of it."""
-    for alarm in alarms:
-        first, *rest = parts = parts_of(alarm)
-        for part in parts:
-            whole = [each.explanation for each in (parts if part is first else [part])]
-            ends = [
-                (each.clock or 0) + each.before + each.duration
-                for each in (parts if part is first else [part])
-            ]
-            Alarm.objects.filter(pk=part.pk).update(
-                score=max(why.score for why in whole),
-                rarity=max(why.rarity.hours if why.rarity else 0 for why in whole),
-                after=round(max(ends) - ends[0], 3),
-            )
-        if rest:
-            _share_work(parts)
-
-
-def _share_work(parts: list[Alarm]) -> None:
-    """What was decided of one part holds for any others of which nothing was."""
-    kinds: list[tuple[Any, str]] = [(Verdict, "decision"), (Assignment, "assignee_id")]
-    for model, what in kinds:
-        standing = {
-            part: anchors.standing(anchors.shown_on(part, model.objects.all()), part) for part in parts
-        }
-        if latest := max(filter(None, standing.values()), key=lambda work: work.pk, default=None):
-            for part in (part for part, work in standing.items() if work is None):
-                said = {name: getattr(latest, name) for name in ("author_id", what)}
-                work = model.objects.create(made_on=part, **said, **part.anchor)
-                model.objects.filter(pk=work.pk).update(created_at=latest.created_at)
-                anchors.refresh(Alarm.objects.filter(pk=part.pk))
+    settle(Alarm.objects.filter(pk__in=touched))

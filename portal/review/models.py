@@ -59,10 +59,13 @@ class Anchored(models.Model):
         return Extent(self.start_frame, self.end_frame, trail)
 
 
-def during(anchored: Anchored) -> models.Q:
-    """Matches whatever shares a frame with it."""
-    video = anchored.anchor["video_id"]
-    return models.Q(video=video, start_frame__lte=anchored.end_frame, end_frame__gte=anchored.start_frame)
+def during(*anchored: Anchored) -> models.Q:
+    """Matches whatever shares a frame with one of them. With several, it can match more."""
+    return models.Q(
+        video__in={each.anchor["video_id"] for each in anchored},
+        start_frame__lte=max(each.end_frame for each in anchored),
+        end_frame__gte=min(each.start_frame for each in anchored),
+    )
 
 
 class Alarm(Anchored):
@@ -86,7 +89,7 @@ class Alarm(Anchored):
     subject = models.CharField(max_length=200, default="")  # the label of its candidate object
     look = models.BinaryField(default=b"")
     group = models.BigIntegerField(default=0)  # the id of the first alarm that looked like it
-    # Across files; `joins` keeps these, and gives a listed alarm the highest score and rarity of its parts
+    # Across files; `joins` keeps these, and a listed alarm has the highest score and rarity of its parts
     clock = models.FloatField(null=True)  # the instant at which it began, in seconds since 1970
     lead = models.JSONField(default=list)  # its trail in the footage before, by seconds
     before = models.FloatField(default=0)  # seconds for which it had gone on there

@@ -1,17 +1,23 @@
 """One happening in several files is one alarm, in whatever order they arrive."""
 
 import json
+from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from portal.clock.manage import change_clock
 from portal.hooks.models import Delivery, Event
 from portal.jobs.requests import request_score
 from portal.keeping import bin
+from portal.review import joins
+from portal.review.deciding import assign
 from portal.review.models import Alarm
 from portal.review.ranking import raised_by
 from tests.portal.helpers import add, run_jobs
 from tests.support.recorder import PATTERN, ZONE, local
+from tests.support.rows import copies
 
 
 @pytest.fixture
@@ -73,3 +79,45 @@ def test_a_file_that_comes_late_keeps_the_work_done_on_the_one_after(site, peopl
     assert "(1 comment)" in people.viewer.page(alarms["stay"].get_absolute_url())
     assert all(text in people.viewer.page(early.get_absolute_url()) for text in ("withdrawn", "Whose is it?"))
     assert announced() == ["speed", "stay"]
+
+
+def go_on(part, files):
+    """The same again, in more files. Gives the last one's alarm, and the queries that joining it took."""
+    for _ in range(files):
+        start = part.video.started_at + timedelta(seconds=part.video.duration)
+        (video,) = copies(part.video, {"started_at": start, "name": f"{start:%H%M%S}.mp4"})
+        (result,) = copies(part.result, {"video_id": video.pk})
+        fresh = {"continues_id": None, "listed": True, "verdict": "", "assignee_id": None, "comment_count": 0}
+        (part,) = copies(part, {"video_id": video.pk, "result_id": result.pk} | fresh)
+        joins.set_clocks(video)
+        with CaptureQueriesContext(connection) as queries:
+            joins.join(video, part.reference_id)
+        part.refresh_from_db()
+    return part, len(queries)
+
+
+def test_a_happening_in_many_files_costs_no_more_queries_than_one_in_a_few(site, people, split_bag):
+    third = arrive(site, *split_bag)[2]
+    bag, last, counts = listed(site)[0]["stay"], third.alarms.get(cause="stay"), []
+    people.reviewer.judge(bag, "unsure")
+    people.viewer.page(bag.get_absolute_url())  # the first visit is noted in the audit log
+    for files, was, verdict in (2, "unsure", "normal"), (25, "normal", "confirmed"):
+        last, joining = go_on(last, files)
+        assert last.verdict == was
+        with CaptureQueriesContext(connection) as queries:
+            assert not people.reviewer.judge(bag, verdict, was)
+            page = people.viewer.page(bag.get_absolute_url())
+        counts.append((joining, len(queries)))
+    assert counts[0] == counts[1]
+    assert all(text in page for text in ("in 30 files", "; 26 more;", f'"{last.get_absolute_url()}"'))
+    assert (listed(site)[0]["stay"].ended_at, listed(site)[1]) == (last.ended_at, 2)
+    assert list(Alarm.objects.filter(cause="stay").values_list("verdict", flat=True)) == ["confirmed"] * 30
+
+
+def test_an_assignment_and_its_end_hold_for_every_part(site, people, split_bag):
+    third = arrive(site, *split_bag)[2]
+    last = third.alarms.get(cause="stay")
+    for assignee in people.reviewer.user, people.editor.user, None:
+        assign([listed(site)[0]["stay"]], people.owner.user, assignee)
+        last, _ = go_on(last, 1)
+        assert {part.assignee for part in Alarm.objects.filter(cause="stay")} == {assignee}

@@ -14,7 +14,8 @@ from portal.review.objects import name_subjects, request_peaks
 from portal.scenes.models import Result, Video
 from xvad_engine.explain import records
 
-KEPT = "id", "result", "start_frame", "slot", "subject", "group", "verdict", "assignee", "comment_count"
+KEPT = {"id", "result", "start_frame", "slot", "subject", "group", "continues"}
+KEPT |= {"verdict", "assignee", "comment_count"}
 FIELDS = [field.name for field in Alarm._meta.fields if field.name not in KEPT]
 
 

@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from portal.access import Request, fetch
-from portal.review import anchors, deciding, discussion, joins, ranking
+from portal.review import anchors, deciding, discussion, parts, ranking
 from portal.review.filters import Filters
 from portal.review.models import Alarm, Decision
 from portal.review.nearest import nearest_urls
@@ -43,6 +43,7 @@ def alarm(request: Request, pk: int) -> HttpResponse:
     nearest_still, nearest_loop = nearest_urls(scene.pk, why.nearest_normal, why.nearest_box, alarm.zoom)
     alike = ranking.raised_by(alarm.reference_id).filter(group=alarm.group).count()
     current = Alarm.objects.filter(reference=scene.current_id, withdrawn=False, video__purpose=Purpose.TEST)
+    files, outline = parts.outline(alarm)
     context = {
         "alarm": alarm,
         "scene": scene,
@@ -67,7 +68,8 @@ def alarm(request: Request, pk: int) -> HttpResponse:
         "back": back,
         "superseded": superseded,
         "successor": anchors.same_as(alarm, current) if superseded or alarm.withdrawn else None,
-        "parts": parts if len(parts := joins.parts_of(alarm)) > 1 else [],
+        "files": files,
+        "parts": outline if files > 1 else [],
     }
     return render(request, "review/alarm.html", context)
 
