@@ -19,7 +19,6 @@ os.environ["XVAD_DEVICE"] = "cpu"  # so that `auto` means the same everywhere; G
 TESTS = Path(__file__).parent
 # Slow, and other tests take the same paths through Postgres and Redis.
 ONE_SETUP = {
-    "test_ped2_gives_the_command_lines_scores[browser]",
     "test_sea_raft_through_celery_gives_the_command_lines_scores",
     "test_a_newcomer_goes_from_the_printed_link_to_a_demo_alarm",
     "test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request",
@@ -37,6 +36,7 @@ ONE_SETUP = {
     "test_from_sign_in_to_a_comment_that_a_second_user_reads",
     "test_cancel_frees_even_a_hung_worker_and_retry_finishes",
     "test_nothing_outlives_a_killed_server",
+    "test_a_misconfiguration_is_one_line",
     "test_ctrl_c_stops_everything_and_the_job_resumes_at_the_next_start",
     "test_deciding_together",
     "test_every_cells_scores_make_up_the_frames",
@@ -45,7 +45,7 @@ ONE_SETUP = {
     "test_a_hung_decoder_is_killed_and_fails_only_its_video",
 }
 ONLY_ON_SERVICES = {
-    "test_ped2_gives_the_command_lines_scores[api]",
+    "test_ped2_by_browser_and_api_gives_the_command_lines_scores",
     "test_no_call_crashes_or_departs_from_the_schema",  # Postgres refuses more than SQLite does
     "test_recorder.py",
 }

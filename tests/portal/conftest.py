@@ -1,6 +1,8 @@
 import shutil
+from functools import lru_cache
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.conf import settings
@@ -15,6 +17,7 @@ from portal.teams.models import Role, Team
 from tests.portal.everything import ids  # noqa: F401
 from tests.portal.helpers import Person, add, run_jobs
 from tests.support.footage import encode, numbered
+from xvad_engine.flow.dis import DisFlow
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +27,17 @@ def _clean_slate(db):
     shutil.rmtree(settings.UPLOADS)
     settings.UPLOADS.mkdir()
     cache.clear()
+
+
+@lru_cache(maxsize=1500)
+def _flow(shape, *pictures, compute=DisFlow()._flow):  # noqa: B008
+    return compute(*(np.frombuffer(picture, np.uint8).reshape(shape) for picture in pictures))
+
+
+@pytest.fixture(autouse=True)
+def _flow_once(monkeypatch):
+    """These tests read the same few clips again and again. The engine's compute every flow."""
+    monkeypatch.setattr(DisFlow, "_flow", lambda _, a, b: _flow(a.shape, a.tobytes(), b.tobytes()).copy())
 
 
 @pytest.fixture

@@ -19,13 +19,14 @@ from tests.support.commands import XVAD, xvad
 from tests.support.once import made_once
 
 PASSWORD = "a long enough password"
+ASKING = 0.25  # seconds between requests, which take from the job that they wait for
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, every=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still waiting for {condition}"
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 
@@ -133,7 +134,7 @@ class Api:
         return scene
 
     def finish(self, job):
-        wait_until(lambda: self.get(f"/jobs/{job['id']}")["state"] not in ("queued", "running"), 240)
+        wait_until(lambda: self.get(f"/jobs/{job['id']}")["state"] not in ("queued", "running"), 240, ASKING)
         return self.get(f"/jobs/{job['id']}")
 
     def scores(self, scene):

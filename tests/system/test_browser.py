@@ -3,7 +3,6 @@
 import base64
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import check_page
@@ -120,22 +119,18 @@ def test_one_clip_dropped_on_the_first_page_gives_its_oddest_moment(server, new_
     expect_four_panels(page, "which add up")
 
 
-@pytest.mark.parametrize("way", ["browser", "api"])
-def test_ped2_gives_the_command_lines_scores(ped2, shared, server, new_page, way):
+def test_ped2_by_browser_and_api_gives_the_command_lines_scores(ped2, shared, server, new_page):
     train, test = (
         sorted((shared / "footage" / "ped2" / part).iterdir(), reverse=True) for part in ("train", "test")
     )
     api = server.add_user("owner@example.org")
     page = new_page(server, "owner@example.org")
-    if way == "browser":
-        scene = create_scene(page, "paper")
-        page.get_by_label("Upload normal footage").set_input_files(train)
-        page.get_by_label("Upload footage to search").set_input_files(test)
-        fit_and_score(page, 28)
-    else:
-        scene = api.scene_with(train, test)
-        jobs = [api.post(f"/scenes/{scene}/{action}") for action in ("fit", "score")]
-        assert [api.finish(job)["state"] for job in jobs] == ["succeeded"] * 2
+    scene = create_scene(page, "paper")
+    for purpose, label, paths in ("train", "normal footage", train), ("test", "footage to search", test):
+        page.get_by_label(f"Upload {label}").set_input_files(paths[::2])
+        for path in paths[1::2]:
+            api.upload(scene, path, purpose)
+    fit_and_score(page, 28)
     assert api.scores(scene) == {path.stem: path.read_text() for path in ped2.glob("*.csv")}
 
     top = api.get(f"/scenes/{scene}/alarms")["items"][0]

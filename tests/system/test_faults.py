@@ -17,7 +17,7 @@ import pytest
 import redis
 
 from tests.support import services
-from tests.support.server import installation, is_alive, wait_until
+from tests.support.server import ASKING, installation, is_alive, wait_until
 
 MINUTE = 60
 ON_SERVICES = bool(os.environ["DATABASE_URL"])
@@ -52,7 +52,7 @@ class Site:
             now = self.ask(f"/jobs/{job['id']}")
             return now and now["state"] not in ("queued", "running") and now
 
-        return wait_until(ended, MINUTE)
+        return wait_until(ended, MINUTE, ASKING)
 
     def outcome(self, scene):
         alarms = [

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.support.browser import check_page
 from tests.support.planted import Gravel, Street
 from tests.support.recorder import PATTERN, ZONE, export, local, name_at, put
-from tests.support.server import installation, is_alive, wait_until
+from tests.support.server import ASKING, installation, is_alive, wait_until
 
 WORK = {"name": "Working hours", "days": [0, 1, 2, 3, 4], "start": "08:00", "end": "18:00"}
 NOON, NIGHT, BAG = "2026-10-19 12:00", "2026-10-20 03:00", "2026-10-20 00:59:50"
@@ -81,7 +81,7 @@ def site(tmp_path_factory):
             for path in (after, *walks):
                 put(gate / path.name, path.read_bytes())
             put(yard / runs[0].name, runs[0].read_bytes())
-            wait_until(lambda: stages()["taken"] == 4 and api.get("/alarms")["count"])
+            wait_until(lambda: stages()["taken"] == 4 and api.get("/alarms")["count"], every=ASKING)
             children = server.descendants()
             server.process.kill()
             server.process.wait()
@@ -89,7 +89,7 @@ def site(tmp_path_factory):
             put(yard / name_at("2026-10-19 23:00", camera="ch2"), runs[1].read_bytes()[:5000])
             wait_until(lambda: not any(map(is_alive, children)))
             server.start()
-            wait_until(lambda: stages() == {"taken": 5, "failed": 1, "waiting": 1})
+            wait_until(lambda: stages() == {"taken": 5, "failed": 1, "waiting": 1}, every=ASKING)
         finally:
             go_on.set()
             writer.join()
@@ -102,7 +102,7 @@ def site(tmp_path_factory):
                 api.send("GET", f"/videos/{v['id']}/scores.csv").is_success for v in videos
             )
 
-        wait_until(all_scored)
+        wait_until(all_scored, every=ASKING)
         yield SimpleNamespace(server=server, api=api, scenes=scenes)
 
 
