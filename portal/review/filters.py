@@ -1,7 +1,7 @@
 """The inbox's filters, which its links carry to an alarm's page and to exports."""
 
 from collections import defaultdict
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
@@ -113,15 +113,15 @@ class Filters(forms.Form):
         edges = [
             (lookup, given[name]) for name, lookup in (("earliest", "gte"), ("latest", "lt")) if name in given
         ]
-        days = {name: given[name] for name in ("since", "until") if name in given}
+        days = [
+            (lookup, datetime.combine(min(max(given[name], FIRST_DAY), LAST_DAY), time()) + timedelta(after))
+            for name, lookup, after in (("since", "gte", 0), ("until", "lt", 1))
+            if name in given
+        ]
         if not edges:
-            uploaded = {
-                f"created_at__date__{'gte' if name == 'since' else 'lte'}": day for name, day in days.items()
-            }
+            uploaded = {f"created_at__{lookup}": midnight.replace(tzinfo=UTC) for lookup, midnight in days}
             found = Q(video__in=Video.objects.filter(started_at=None, **uploaded))
-        for name, day in days.items():
-            midnight = datetime.combine(min(max(day, FIRST_DAY), LAST_DAY), time())
-            edges.append(("gte", midnight) if name == "since" else ("lt", midnight + timedelta(days=1)))
+        edges += days
         for zone, references in by_zone.items():
             within = (
                 Q(**{f"clock__{lookup}": zones.instant(wall, zone).timestamp()}) for lookup, wall in edges

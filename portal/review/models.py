@@ -109,7 +109,10 @@ class Alarm(Anchored):
             models.Index(fields=["-rarity", "-score", "-duration", "id"], name="alarms_by_rarity"),
             # These hold all that filtering, counting and grouping read, as the rows themselves are wide.
             models.Index(
-                fields=["reference", "verdict", "video", "assignee", "cause", "subject", "listed", "clock"],
+                fields=[
+                    *("reference", "verdict", "video", "assignee", "cause", "subject", "listed"),
+                    *("clock", "start_time", "duration"),
+                ],
                 name="alarms_by_standing",
             ),
             models.Index(

@@ -66,7 +66,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="alarm",
             index=models.Index(
-                fields=["reference", "verdict", "video", "assignee", "cause", "subject", "listed", "clock"],
+                fields=[
+                    "reference",
+                    "verdict",
+                    "video",
+                    "assignee",
+                    "cause",
+                    "subject",
+                    "listed",
+                    "clock",
+                    "start_time",
+                    "duration",
+                ],
                 name="alarms_by_standing",
             ),
         ),
