@@ -13,9 +13,9 @@ from django.db.models.functions import Coalesce
 from portal.jobs.models import State
 from portal.scenes.listing import with_standing
 from portal.scenes.models import Purpose, Scene, Video
+from portal.scenes.sequence import USUAL_SECONDS
 from portal.watch.models import Arrival, Stage
 
-USUAL_SECONDS = 3600.0
 OWN = "pk", "scene", "name", "purpose", "started_at", "created_at", "duration", "gaps", "notice"
 STANDING = "scored", "job_state", "job_error"
 

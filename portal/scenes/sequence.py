@@ -9,6 +9,7 @@ from portal.scenes.models import Extraction, Purpose, Reference, Result, Video
 from xvad_engine.features.lead import lead_seconds
 
 GAP_SECONDS = 300  # between two videos, that a search still carries on across
+USUAL_SECONDS = 3600.0  # of a recorder's files, where none has been read
 UNREAD_SECONDS = 2 * 3600  # for which one whose header gives no length may last
 NEAR = 40  # videos, either way
 

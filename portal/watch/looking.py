@@ -14,6 +14,7 @@ from portal.clock.names import read_name
 from portal.clock.zones import instants
 from portal.scenes.models import Scene, changing
 from portal.scenes.originals import encode_path, stamp
+from portal.scenes.sequence import USUAL_SECONDS, dated
 from portal.watch.models import Arrival, Folder, Stage
 from xvad_engine.errors import printable
 from xvad_engine.video.suffixes import VIDEO_SUFFIXES
@@ -107,7 +108,11 @@ def likely_start(scene: Scene, name: str, written: datetime) -> datetime | None:
     """Good enough to take files in order, and to show where one is awaited. It is no video's start."""
     wall = read_name(scene.name_pattern, name) if scene.name_pattern else None
     found = instants(wall, scene.zone) if wall else []
-    return max((each for each in found if each < written), default=found[0] if found else None)
+    if not found[1:]:
+        return next(iter(found), None)
+    # The first hour's file is closed as the second begins, so its time of writing is often just after that.
+    usual = dated(scene.pk).values_list("duration", flat=True).last() or USUAL_SECONDS
+    return found[written > found[1] + timedelta(seconds=usual / 2)]
 
 
 def read_names_again(scene: Scene) -> None:

@@ -18,9 +18,9 @@ from portal.scenes.models import Result, Video
 from portal.teams.models import Membership
 from portal.watch.manage import watch
 from portal.watch.models import Arrival, Folder
-from tests.portal.helpers import add, listed, run_jobs
+from tests.portal.helpers import add, do_rounds, listed, run_jobs
 from tests.support.footage import encode, numbered
-from tests.support.recorder import PATTERN, ZONE, local
+from tests.support.recorder import PATTERN, ZONE, local, name_at, put
 from tests.support.server import free_port
 
 HOUR = timedelta(hours=1)
@@ -113,6 +113,19 @@ def test_daylight_saving_makes_a_night_an_hour_longer_or_shorter(site):
         ("03 CET", "missing"),
     ]
     assert [cell.start.hour for cell in cells(date(2026, 3, 29))] == [1, 3, 4, 5]
+
+
+@pytest.mark.parametrize("seconds", [60, 3600])
+@pytest.mark.parametrize("fold", [0, 1])
+def test_a_file_that_fails_in_the_repeated_hour_shows_in_its_own(site, tmp_path, fold, seconds):
+    video_at(site, "2026-10-24 20:00", seconds=seconds)
+    closed = local("2026-10-25 02:00", fold).astimezone(UTC) + timedelta(seconds=seconds + 20)
+    watch(site, put(tmp_path / name_at("2026-10-25 02:00"), b"cut short", closed).parent, settle_seconds=0)
+    do_rounds()
+    cells = summarise(site.team, Window("night", date(2026, 10, 25), None), timezone.now()).cameras[0].cells
+    assert [f"{cell.start:%H %Z}" for cell in cells if cell.state == "failed"] == [
+        ("02 CEST", "02 CET")[fold]
+    ]
 
 
 def flagged(scene):
