@@ -15,6 +15,12 @@ DROP = """async (zone, files) => {
     }
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
+# They are found afresh each time, as the page replaces its panels when the objects' labels arrive.
+PICTURES_LOADED = """() => {
+    const waiting = [...document.querySelectorAll(".panel img")].find((image) => !image.naturalWidth);
+    waiting?.scrollIntoView();
+    return !waiting;
+}"""
 
 
 def create_account(page, name, email):
@@ -52,9 +58,7 @@ def expect_four_panels(page, bars="Median speed"):
         expect(page.locator("[data-panel=bars] tr")).to_have_count(13)
     expect(page.locator("#trace .js-line").last).to_be_attached()
     expect(page.locator(".panel img")).to_have_count(2)
-    for image in page.locator(".panel img").all():
-        image.scroll_into_view_if_needed()
-        assert image.evaluate("async (image) => (await image.decode(), image.naturalWidth)") > 0
+    page.wait_for_function(PICTURES_LOADED)
 
 
 def comment_and_judge(page, text):
