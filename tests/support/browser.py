@@ -21,3 +21,11 @@ def check_page(page):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
+
+
+def drag(page, locator, start, end):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    for (x, y), action in ((start, page.mouse.down), (end, page.mouse.up)):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=3)
+        action()

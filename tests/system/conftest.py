@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -63,3 +64,21 @@ def new_page():
         yield open_page
         browser.close()
     assert problems == []
+
+
+@pytest.fixture
+def team(portal, new_page, request):
+    name = re.sub(r"\W", "", request.node.name)[-20:].lower()
+    api = portal.add_user(f"ann.{name}@example.org", name)
+    portal.add_user(f"bo.{name}@example.org", name, "reviewer")
+
+    def scored(train, test, **settings):
+        scene = api.scene_with(train, test, **settings)
+        assert api.finish(api.post(f"/scenes/{scene}/score"))["state"] == "succeeded"
+        return f"{portal.url}/scenes/{scene}", api.get(f"/scenes/{scene}/alarms")["items"]
+
+    ann, bo = (
+        new_page(portal, f"{who}.{name}@example.org", viewport={"width": 1280, "height": 900})
+        for who in ("ann", "bo")
+    )
+    return SimpleNamespace(api=api, scored=scored, ann=ann, bo=bo)
