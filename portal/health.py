@@ -1,6 +1,5 @@
 import sys
 
-from django.contrib.auth.decorators import login_not_required
 from django.db import Error, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -10,7 +9,6 @@ from portal.jobs import broker
 from portal.jobs.models import Job
 
 
-@login_not_required
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     checks = {"database": _database_answers(), "broker": broker.answers()}

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
@@ -10,10 +11,25 @@ from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
 from portal.feedback import refusal
+from portal.health import healthz
+from portal.metrics import metrics
+from portal.submissions import is_form, page_of
 from xvad_engine.errors import InputError
 from xvad_engine.limits import FILE_SIZE, require_room
 
 FORM_BYTES = 10_000  # beside its file
+PROBES: dict[str, Callable[[HttpRequest], HttpResponseBase]] = {"/healthz": healthz, "/metrics": metrics}
+
+
+class Probes(MiddlewareMixin):
+    """Answers load balancers and Prometheus, which call by any name or address, and over plain HTTP.
+
+    Their answers use no session and hold no link, so they need neither the host check nor HTTPS.
+    """
+
+    def process_request(self, request: HttpRequest) -> HttpResponseBase | None:
+        view = PROBES.get(request.path)
+        return view(request) if view else None
 
 
 class BehindProxy(MiddlewareMixin):
@@ -58,4 +74,9 @@ class SignInRequired(LoginRequiredMiddleware):
         htmx = request.htmx  # type: ignore[attr-defined]
         if response and htmx:  # the whole page must go to sign in, not a fragment of it
             return HttpResponseClientRedirect(redirect_to_login(htmx.current_url_abs_path or "/").url)
+        if response and is_form(request):  # its own address has no page to come back to
+            messages.warning(
+                request, "You had been signed out, so that was not done. Sign in, and try again."
+            )
+            return redirect_to_login(page_of(request))
         return response

@@ -56,11 +56,13 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "portal.middleware.Probes",
     "portal.middleware.BehindProxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "portal.middleware.RoomForFiles",
+    "portal.submissions.RepeatedSubmissions",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -68,6 +70,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "portal.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "portal.submissions.NoDeadEnds",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
@@ -104,7 +107,7 @@ else:
             "init_command": "PRAGMA journal_mode=WAL",
         },
     }
-DATABASES = {"default": database | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+DATABASES: dict[str, Any] = {"default": database | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{DATA / 'db' / 'broker.sqlite3'}"
 LEASE_SECONDS = _number("XVAD_LEASE_SECONDS", 20, least=3)
 

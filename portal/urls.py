@@ -2,12 +2,10 @@ from django.urls import include, path
 
 from portal.api.routes import api
 from portal.clock import views as clock
-from portal.health import healthz
 from portal.hooks import views as hooks
 from portal.jobs import views as jobs
 from portal.keeping import views as keeping
 from portal.measure import views as measure
-from portal.metrics import metrics
 from portal.morning import views as morning
 from portal.review.views import actions, alarm, exports, inbox, news, objects, player
 from portal.scenes.views import footage, home, media, scene, video
@@ -17,8 +15,6 @@ from portal.uploads import views as uploads
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("healthz", healthz, name="healthz"),
-    path("metrics", metrics, name="metrics"),
     path("api/v1/", api.urls),
     # Accounts and teams
     path("accounts/", include("portal.teams.urls")),

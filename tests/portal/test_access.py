@@ -68,8 +68,6 @@ OWN_PAGES = {
 }
 OPEN_PAGES = {
     *(
-        "healthz",
-        "metrics",
         "join",
         "account_login",
         "account_logout",
