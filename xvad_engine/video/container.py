@@ -22,6 +22,9 @@ FORMATS = (
 )
 BARE = "h264", "hevc", "mjpeg", "mpjpeg"  # streams with no timestamps
 STATE_THEIR_LENGTH = "mov", "matroska", "avi", "asf", "flv", "mxf"  # for the others, FFmpeg estimates it
+# Files in these formats are joined by appending one to another, so one timestamp may name several frames.
+JOINABLE = "mpegts", "mpeg"
+WRAP_TICKS = 2**33  # their timestamps go back to zero here, which is every 26.5 hours
 BROWSER_TYPES = {
     ("mov", "h264"): "video/mp4",
     ("matroska", "vp8"): "video/webm",
@@ -49,6 +52,16 @@ class Decoder:
         return self.stream.time_base or Fraction(1, av.time_base)
 
     @property
+    def seekable(self) -> bool:
+        """Return whether a seek to a timestamp is sure to find the first frame that has it."""
+        return self.format not in JOINABLE
+
+    @property
+    def wrap(self) -> int | None:
+        """Return the value at which the timestamps go back to zero, if they do."""
+        return WRAP_TICKS if self.format in JOINABLE else None
+
+    @property
     def rate(self) -> Fraction | None:
         """Where a bare stream states none, FFmpeg would call it 25."""
         if self.format in ("mjpeg", "mpjpeg"):
@@ -61,6 +74,9 @@ class Decoder:
 
     @property
     def duration(self) -> float | None:
+        first = self.stream.start_time or 0
+        if self.wrap and first // self.wrap != (first + (self.stream.duration or 0)) // self.wrap:
+            return None  # only the frames between its ends can tell a wrap from a join
         if self.format == "avi" and self.stream.frames:  # FFmpeg scales the other down to what is left
             return float(self.stream.frames * self.tick)
         if self.stream.duration and self.format != "asf":

@@ -75,7 +75,7 @@ class VideoFile:
         with self._open(observer) as file:
             with self._decoder(file, observer) as decoder:
                 frames, reached, upright = decoder.decode(), 0, Upright(self.name, decoder.stream)
-                while wanted and wanted[-1].stamp != NO_STAMP:
+                while wanted and decoder.seekable and wanted[-1].stamp != NO_STAMP:
                     moment = wanted[-1]
                     if moment.frame - reached > SEEK_BEYOND:
                         with suppress(av.FFmpegError):
@@ -99,7 +99,13 @@ class VideoFile:
 
     def _timed(self, decoder: Decoder) -> Iterator[tuple[Moment, av.VideoFrame]]:
         rate = Fraction(self.fps).limit_denominator(100_000) if self.fps else decoder.rate
-        clock = Clock(decoder.tick, rate or USUAL_RATE, trust_stamps=not self.fps)
+        clock = Clock(
+            decoder.tick,
+            rate or USUAL_RATE,
+            wrap=decoder.wrap,
+            seekable=decoder.seekable,
+            trust_stamps=not self.fps,
+        )
         for index, frame in enumerate(decoder.decode()):
             if (
                 index == 1 and not rate and (decoder.format in BARE or frame.pts is None)
