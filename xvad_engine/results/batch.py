@@ -5,6 +5,7 @@ from pathlib import Path
 
 from xvad_engine.api import Reference, Result
 from xvad_engine.errors import InputError, printable
+from xvad_engine.files import fitting_stem
 from xvad_engine.fits import scan_footage
 from xvad_engine.objects.choice import settle_labeller
 from xvad_engine.objects.labelling import failed, label_image
@@ -88,7 +89,9 @@ class Batch:
         if (twin := self._digests.setdefault(digest, stem)) != stem:
             self._observer.note(f"{stem}: the same footage as {twin}, so its alarms are listed twice.")
         if stem != footage.stem:
-            self._observer.note(f"{footage.path}: another video has its name, so it is called {stem} here.")
+            is_too_long = stem == fitting_stem(footage.stem, ".csv")
+            why = "its name is too long" if is_too_long else "another video has its name"
+            self._observer.note(f"{footage.path}: {why}, so it is called {stem} here.")
         self._add(stem, footage, reference.model, result, spans)
         return result
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from xvad_engine.api import Result
 from xvad_engine.errors import InputError
 from xvad_engine.explain.figure import TRACE_POINTS, Figure, page, trace_panel
-from xvad_engine.files import replacing
+from xvad_engine.files import fitting_name, replacing
 from xvad_engine.objects.records import Objects
 from xvad_engine.reference.model import Model
 from xvad_engine.reference.training import Segment
@@ -29,8 +29,8 @@ class Report:
 
     def discard(self, stem: str) -> None:
         """Remove what an earlier run showed for a video of this name."""
-        (self._pages / f"{stem}.html").unlink(missing_ok=True)
-        shutil.rmtree(self._pages / f"{stem}.frames", ignore_errors=True)
+        (self._pages / _page_name(stem)).unlink(missing_ok=True)
+        shutil.rmtree(self._pages / _stills_folder(stem), ignore_errors=True)
 
     def add(
         self,
@@ -70,7 +70,7 @@ class Report:
             alarms.append((alarm, figure, trace_panel(result.trace, outline, alarm)))
         plain_trace = trace_panel(result.trace, outline, None)
         _render(
-            self._pages / f"{stem}.html",
+            self._pages / _page_name(stem),
             "report_video.html",
             stem=stem,
             alarms=alarms,
@@ -78,7 +78,7 @@ class Report:
         )
 
     def write_index(self) -> None:
-        pages = {stem: self._link(f"{stem}.html") for stem in self._folder.videos}
+        pages = {stem: self._link(_page_name(stem)) for stem in self._folder.videos}
         rows = [
             (a.video, a, Figure(a.explanation, self._link(_still_name(a.video, "frame", a.peak_frame))))
             for a in self._folder.alarms
@@ -110,8 +110,16 @@ class Report:
         return self._training[segment]
 
 
+def _page_name(stem: str) -> str:
+    return fitting_name(stem, ".html")
+
+
+def _stills_folder(stem: str) -> str:
+    return fitting_name(stem, ".frames")
+
+
 def _still_name(stem: str, kind: str, frame: int) -> str:
-    return f"{stem}.frames/{kind}-{frame}.jpg"
+    return f"{_stills_folder(stem)}/{kind}-{frame}.jpg"
 
 
 def _render(path: Path, template: str, **context: object) -> None:

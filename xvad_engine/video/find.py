@@ -7,6 +7,7 @@ from pathlib import Path
 
 from xvad_engine import apart
 from xvad_engine.errors import InputError, printable
+from xvad_engine.files import fitting_stem
 from xvad_engine.observer import Observer
 from xvad_engine.trees import Tree, is_zip, tree_of, zip_around
 from xvad_engine.video.footage import Footage
@@ -99,7 +100,10 @@ def _suffix(name: str) -> str:
 
 
 def name_stems(footage: Iterable[Footage]) -> dict[str, Footage]:
-    """Each video by the name its outputs take. Repeats gain -2, -3; letter case doesn't tell names apart."""
+    """Return each video by the name that its outputs take, which is short enough for its file of scores.
+
+    Repeats gain -2, -3 and so on. Letter case doesn't tell names apart.
+    """
 
     def key(stem: str) -> str:
         return unicodedata.normalize("NFC", stem).casefold()
@@ -109,10 +113,11 @@ def name_stems(footage: Iterable[Footage]) -> dict[str, Footage]:
     taken: set[str] = set()
     named = {}
     for item in footage:
-        unique, count = item.stem, 1
+        unique = fitting_stem(item.stem, ".csv")
+        count = 1
         while key(unique) in taken or (count > 1 and key(unique) in reserved):
             count += 1
-            unique = f"{item.stem}-{count}"
+            unique = fitting_stem(f"{item.stem}-{count}", ".csv")
         taken.add(key(unique))
         named[unique] = item
     return named
