@@ -4,19 +4,17 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from natsort import natsorted
 
 from xvad_engine.errors import InputError
 from xvad_engine.evaluation.figures import Judged, figures, flags_of, spans_of
 from xvad_engine.evaluation.labels import Labels, label_videos
-from xvad_engine.evaluation.tables import text_of, text_tables
+from xvad_engine.evaluation.scores import read_scores
 from xvad_engine.evaluation.truth import Truth, agreed
 from xvad_engine.observer import Observer
 from xvad_engine.results.folder import ResultFolder, VideoFacts
 
 PathLike = str | os.PathLike[str]
-COLUMNS = "frame", "time", "score", "alarm"
 
 
 def evaluate(folder: PathLike, labels: PathLike, *, observer: Observer | None = None) -> dict[str, Any]:
@@ -44,26 +42,11 @@ def line_up(folder: Path, labels: Path, observer: Observer) -> tuple[dict[str, J
     return videos, known
 
 
-def _places(header: list[str]) -> list[int] | None:
-    names = [name.casefold() for name in header]
-    return [names.index(column) for column in COLUMNS] if set(COLUMNS) <= set(names) else None
-
-
 def _judge(path: Path, truths: list[Truth], folder: ResultFolder) -> Judged:
-    try:
-        (table,) = text_tables(path.name, text_of(path.name, path.read_bytes()), _places)
-        rows = np.array(
-            [[0] * 4, *([float(cells[place]) for place in table.columns] for _, cells in table.rows)]
-        )
-        frames, times, scores, alarming = rows.T
-        if len(rows) < 2 or not np.array_equal(frames, np.arange(len(rows))) or not np.isfinite(rows).all():
-            raise ValueError("rows are missing")
-    except ValueError:
-        raise InputError(path, "this is not a whole file of scores", "Score the video again") from None
-
+    frames, times, scores, alarming = read_scores(path).T
     facts = folder.videos.get(path.stem, VideoFacts())
     anomalous = agreed(truths, path.stem, times, facts.black_lead)
-    counted = (frames > facts.black_lead) & ~flags_of(facts.fitted_on, len(rows))
+    counted = (frames > facts.black_lead) & ~flags_of(facts.fitted_on, len(frames))
     alarms = [(alarm.start_frame, alarm.end_frame) for alarm in folder.alarms if alarm.video == path.stem]
     # Scores from elsewhere come with no events.
     return Judged(
