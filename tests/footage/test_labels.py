@@ -72,6 +72,11 @@ TABLES = {
     "Café 1,2,4.5,50,112\nCafé 1,62,64,1550,1600\n",
     "normal rows": "video,start_frame,end_frame,label\nCafé 1,0,49,0\nCafé 1,50,112,1\n"
     "Café 1,1550,1600,bike\ngate,0,99,Normal\n",
+    "pandas' floats": ",video,start_frame,end_frame,label\n0,Café 1,0.0,49.0,0.0\n1,Café 1,50.0,112.0,1.0\n"
+    "2,Café 1,1550.0,1600.0,1.0\n3,gate,,,\n4,gate,-1.0,-1.0,\n",
+    "pandas' durations": "video,start,end\nCafé 1,0 days 00:00:02,0 days 00:00:04.480000\n"
+    "Café 1,0 days 00:01:02,0 days 00:01:04\n",
+    "missing values": FRAMES + "gate,NA,NA\ngate,nan,nan\ngate,<NA>,<NA>\ngate,#N/A,#N/A\ngate,-,-\n",
     "rows for no happening": FRAMES + "gate,,\ngate,-1,-1\n# checked twice\n",
     "Excel": workbook(
         [
@@ -93,6 +98,36 @@ TABLES = {
 @pytest.mark.parametrize("name", TABLES)
 def test_each_table_says_the_same(tmp_path, name):
     assert understood(written(tmp_path, TABLES[name])) == TRUTH
+
+
+@pytest.mark.parametrize(
+    ("column", "normal", "anomalous"),
+    [
+        ("label", "0.0", "1.0"),
+        ("label", "0,00", "2"),
+        ("label", "-0.0", "bike"),
+        ("label", "0.000000000000000000e+00", "1.000000000000000000e+00"),
+        ("label", "０", "１"),
+        ("Anomaly?", "N", "Y"),
+        ("is_anomaly", "False", "True"),
+        ("anomaly", "FAUX", "VRAI"),
+        ("anomaly_label", "0", "1"),
+        ("ground_truth", "0", "1"),
+        ("is_normal", "1.0", "0.0"),
+        ("normal", "TRUE", "FALSE"),
+        ("verdict", "False alarm", "confirmed"),
+        ("verdict", "dismissed", ""),
+        ("class", "not_anomalous", "0"),
+    ],
+)
+def test_a_row_can_say_in_many_ways_that_it_is_normal(tmp_path, column, normal, anomalous):
+    table = f"video;start_frame;end_frame;{column}\ngate;1;2;{normal}\ngate;5;6;{anomalous}\n"
+    assert understood(written(tmp_path, table))["gate"] == [(5, 6)]
+
+
+def test_a_videos_number_may_have_become_a_float(tmp_path):
+    table = "video,start_frame,end_frame\n1.0,1.0,2.0\n,,\n"
+    assert understood(written(tmp_path, table), videos=["01", "10"]) == {"01": [(1, 2)], "10": []}
 
 
 @pytest.mark.parametrize(
@@ -131,6 +166,16 @@ def test_a_separator_that_could_mean_thousands_is_refused_only_where_it_could(tm
     with pytest.raises(InputError, match="“1,400” in line 2 could be seconds with a fraction, or thousands"):
         understood(written(tmp_path, table), long)
     assert understood(written(tmp_path, table + "gate;2,4;3\n"), long)["gate"] == [(30, 35), (60, 75)]
+
+
+def test_a_cell_with_both_marks_settles_which_means_thousands(tmp_path):
+    table = written(tmp_path, "video;start_s;end_s\ngate;1.262,2;1.264\n")
+    assert understood(table, np.arange(40_000) / 25)["gate"] == [(31_555, 31_600)]
+
+
+def test_a_few_cyrillic_letters_in_utf_8_are_read_as_such(tmp_path):
+    table = "video,start_time,end_time\nЛода Позоно,00:00:02,00:00:04\ngate,00:01:02,00:01:04\n"
+    assert understood(written(tmp_path, table), videos=["Лода Позоно", "gate"])["Лода Позоно"] == [(50, 100)]
 
 
 def test_a_round_thousand_is_read_as_the_tables_other_numbers_are(tmp_path):

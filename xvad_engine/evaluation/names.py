@@ -1,5 +1,6 @@
 """Which video a label's name means."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -23,7 +24,8 @@ class Names:
             return name
         path = PureWindowsPath(name)
         fits = self._known.get(_plain(path.name), set())
-        if not fits and path.suffix.lower() in (*VIDEO_SUFFIXES, ZIP_SUFFIX):
+        is_float = re.fullmatch(r"[0-9]+\.0+", name)  # as pandas writes a column that has an empty cell
+        if not fits and (is_float or path.suffix.lower() in (*VIDEO_SUFFIXES, ZIP_SUFFIX)):
             fits = self._known.get(_plain(path.stem), set())
         if len(fits) > 1:
             fits = {key for key in fits if self._is_in(key, path)}

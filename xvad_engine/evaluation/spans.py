@@ -3,15 +3,15 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from xvad_engine.errors import InputError
-from xvad_engine.evaluation import cells
+from xvad_engine.evaluation import cells, normal_rows
 from xvad_engine.evaluation.names import Names
 from xvad_engine.evaluation.tables import Table
-from xvad_engine.evaluation.truth import Truth
+from xvad_engine.evaluation.truth import SPREADSHEET_TIMES, Truth
 from xvad_engine.observer import Observer
 
 # Headers are compared in lower case, without spaces or punctuation. The earlier pattern wins.
@@ -25,9 +25,6 @@ UNITS = {
     "": "",
 }
 SECONDS = {"seconds": 1.0, "ms": 0.001, "minutes": 60.0}
-# A row may say that its span is no happening.
-KINDS, NORMAL = "label|category|class|type|kind|event|verdict|status", ("normal", "none", "no anomaly")
-FLAGS, UNSET = "label|(is)?(anomaly|anomalous|abnormal)", ("0", "false", "no", *NORMAL)
 HEADER = "Add a header such as video,start_frame,end_frame or video,start_seconds,end_seconds"
 
 
@@ -36,7 +33,7 @@ class Columns:
     video: int | None
     ends: tuple[int, int]
     unit: str
-    normal: Mapping[int, tuple[str, ...]]  # what each of these columns says of a span that is no happening
+    normal: dict[int, Callable[[str], bool]]  # for each of these columns, whether a cell means normal
     twice: bool  # it has more than one start or end
 
 
@@ -52,11 +49,12 @@ class _Marks:
     """What a table's plain cells show its unclear ones to mean."""
 
     decimal: set[str]
-    grouping: set[str]
+    grouping: set[str]  # if the cells are frames
+    thousands: set[str]  # even if they may have fractions
 
 
 def columns_of(header: list[str]) -> Columns | None:
-    plain = [re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", cell).casefold()) for cell in header]
+    plain = [cells.plain(cell) for cell in header]
 
     def called(pattern: str) -> list[int]:
         return [place for place, name in enumerate(plain) if re.fullmatch(pattern, name)]
@@ -65,7 +63,7 @@ def columns_of(header: list[str]) -> Columns | None:
         starts, ends = (called(rf"(({side})\d?({words})|({words})({side}))\d?") for side in SIDES)
         if starts and ends:
             videos = next(filter(None, map(called, VIDEO)), [])
-            normal = dict.fromkeys(called(KINDS), NORMAL) | dict.fromkeys(called(FLAGS), UNSET)
+            normal = {place: test for pattern, test in normal_rows.TESTS.items() for place in called(pattern)}
             twice = bool(starts[1:] or ends[1:] or videos[1:])
             return Columns(videos[0] if videos else None, (starts[0], ends[0]), unit, normal, twice)
     return None
@@ -93,10 +91,10 @@ def read_spans(
                 raise InputError(name, cause, "Put that cell in quotes, or use a decimal point")
             if not video:
                 raise InputError(name, f"{at} names no video", "Give the video's name in every row")
-            is_normal = any(row[place].casefold() in words for place, words in columns.normal.items())
-            normal += is_normal and any(ends)
-            unused = is_normal or ends in (("", ""), ("-1", "-1"))
-            named[video] += [] if unused else [_Row(at, ends, columns.unit)]
+            is_normal = any(test(row[place]) for place, test in columns.normal.items())
+            has_span = not all(map(cells.is_missing, ends))
+            normal += is_normal and has_span
+            named[video] += [_Row(at, ends, columns.unit)] if has_span and not is_normal else []
     if not named:
         raise InputError(
             name, "the table has no rows", "Add one for each happening, or for a video with none"
@@ -104,14 +102,17 @@ def read_spans(
     if normal:
         observer.note(f"{name}: it calls {normal} of its spans normal, so those are no happenings.")
 
+    written = [end for rows in named.values() for row in rows for end in row.ends]
+    if written and all(map(cells.may_be_minutes_and_seconds, written)):
+        observer.note(f"{name}: all its times are whole minutes. {SPREADSHEET_TIMES}.")
+
     by_video: dict[str, list[_Row]] = defaultdict(list)
     for video, key in names.match_all(named).items():
         by_video[key or video] += named[video]
     marks = _Marks(
-        *(
-            {tell(end) for rows in named.values() for row in rows for end in row.ends}
-            for tell in (cells.decimal_mark, cells.group_mark)
-        )
+        decimal={cells.decimal_mark(end) for end in written},
+        grouping={cells.group_mark(end) for end in written},
+        thousands={cells.thousands_mark(end) for end in written},
     )
     return {video: _truth(name, rows, marks) for video, rows in by_video.items()}
 
@@ -138,7 +139,7 @@ def _truth(name: str, rows: list[_Row], marks: _Marks) -> Truth:
             continue
         seconds.append((start, end))
         for cell, value in zip(row.ends, (start, end), strict=True):
-            if cells.may_be_thousands(cell) and cell[-4] not in marks.decimal:
+            if cells.may_be_thousands(cell) and cell[-4] not in marks.decimal | marks.thousands:
                 doubts.append((1000 * value, f"“{cell}” in {row.at}"))
     return Truth(name, tuple(frames), seconds=tuple(seconds), doubt=max(doubts, default=None))
 
@@ -154,6 +155,8 @@ def _value(name: str, row: _Row, cell: str, marks: _Marks) -> float:
         return time
     if row.unit in ("", "seconds") and (said := re.fullmatch(r"(?i)(.*?)\s*(s|secs?|seconds?)", cell)):
         cell, row = said[1], _Row(row.at, row.ends, "seconds")
+    if cells.may_be_thousands(cell) and cell[-4] in marks.thousands - marks.decimal:
+        cell = cell[:-4] + cell[-3:]
     if (value := cells.amount(cell)) is None:
         remedy = "Give seconds or h:mm:ss, counted from the video's first frame"
         raise InputError(name, f"{row.at} has “{cell}” for a time", remedy)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,7 +18,9 @@ T = TypeVar("T")
 Rows = Iterator[tuple[str, list[str]]]  # where each is, such as "line 3", and its cells
 
 WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is taken
 HEADER_WITHIN = 200  # rows
+ODS_DURATION = r"PT([0-9]+)H([0-9]+)M([0-9.]+)S?"  # Calamine hands over one of a day or more as this text
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,9 @@ class Table(Generic[T]):
 
 
 def text_of(name: str, data: bytes) -> str:
-    found = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, language_threshold=1
-    ).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, language_threshold=1)
+    # Not the library's best guess, which takes a few Cyrillic names in UTF-8 for Windows-1252.
+    found = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if found is None:
         raise InputError(name, "this is not text in a known encoding", "Save it as “CSV UTF-8”")
     return str(found)
@@ -85,6 +88,8 @@ def _below_header(rows: Rows, understand: Callable[[list[str]], T | None]) -> Ta
 
 def _text(cell: object) -> str:
     """In a form that can be read in only one way."""
+    if isinstance(cell, str) and (parts := re.fullmatch(ODS_DURATION, cell)):
+        return ":".join(parts.groups())
     if isinstance(cell, timedelta) and cell >= timedelta():
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{int(minutes // 60)}:{int(minutes % 60):02}:{seconds:09.6f}"

@@ -11,6 +11,7 @@ from xvad_engine.evaluation.figures import Span, flags_of, spans_of
 
 OVERRUN_SECONDS = 1.0  # people round a video's end up
 OWN_LABELS = "Use the labels made for this very video, uncut"
+SPREADSHEET_TIMES = "A spreadsheet takes 1:02 for 1:02:00, so type 0:01:02 there"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ class Truth:
             first, last = int(np.searchsorted(closes, start)), int(np.searchsorted(opens, end, "right")) - 1
             if first == len(times) or end > closes[-1] + OVERRUN_SECONDS:
                 cause = f"a label for {video} ends at {clock(end)}, but the video ends at {clock(times[-1])}"
-                raise InputError(self.source, cause, "Count time from the video's first frame, as h:mm:ss")
+                remedy = "Count time from the video's first frame, as h:mm:ss"
+                raise InputError(
+                    self.source, cause, f"{remedy}. {SPREADSHEET_TIMES}" if end % 60 == 0 else remedy
+                )
             if first > last and times[first] - times[last] > 4 * usual:
                 cause = f"{clock(start)} to {clock(end)} lies in a gap in {video}'s recording"
                 raise InputError(self.source, cause, "Give times as the player shows them, gaps included")
