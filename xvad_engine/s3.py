@@ -10,7 +10,7 @@ BLOCK_BYTES = 2 << 20
 
 
 class StoreError(Exception):
-    """No `OSError`, which readers take for a damaged file."""
+    """The store refused, or didn't answer. This is no `OSError`, which readers take for a damaged file."""
 
 
 def config() -> Any:

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from ninja import Field, Query, Router, Schema, Status
 from ninja.pagination import paginate
 
-from portal.access import fetch
+from portal.access import fetch, role_on
 from portal.api.common import PROBLEMS, Call, Paging
 from portal.clock import manage
 from portal.clock.preview import Preview, preview
@@ -43,7 +43,7 @@ class Clock(Reading):
 
 class FolderOut(Schema):
     id: int
-    path: str
+    path: str | None = Field(description="On the server; null unless you are an owner")
     purpose: str
     in_place: bool
     problem: str
@@ -52,8 +52,8 @@ class FolderOut(Schema):
     failed: int
 
     @staticmethod
-    def resolve_path(obj: Folder) -> str:
-        return str(obj)
+    def resolve_path(obj: Folder) -> str | None:
+        return obj.path_for(role_on(obj.scene))
 
 
 class FileOut(Schema):

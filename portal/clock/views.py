@@ -7,15 +7,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from portal.access import Request, fetch
+from portal.access import Request, fetch, role_on
 from portal.clock import manage, starts, zones
 from portal.clock.preview import preview
 from portal.feedback import cleaned, reporting
 from portal.jobs.status import scene_status
 from portal.scenes.models import MetadataClock, Scene, Video
 from portal.teams.models import Role
-from portal.watch.manage import retry_failed, with_counts
-from portal.watch.models import Stage
+from portal.watch.manage import retry_failed, with_counts, with_errors
 from xvad_engine.errors import InputError
 from xvad_engine.schedule import OTHER, Hours
 
@@ -52,8 +51,8 @@ def _page(request: Request, scene: Scene) -> HttpResponse:
         "rows": _typed_rows(request.POST) or saved + [WORKING_HOURS] * BLANK_ROWS,
         "days": [(str(number), name) for number, name in enumerate(calendar.day_abbr)],
         "other": OTHER,
-        "folders": with_counts(scene.folders.all()),
-        "failed": scene.arrivals.filter(stage=Stage.FAILED).order_by("-written_at")[:FAILED_SHOWN],
+        "folders": [(each, each.path_for(role_on(scene))) for each in with_counts(scene.folders.all())],
+        "failed": with_errors(scene.arrivals.all()).order_by("-written_at")[:FAILED_SHOWN],
     }
     return render(request, "clock/clock.html", context | _previewed(scene, request.POST))
 

@@ -1,5 +1,6 @@
 """Noticing new and changed files. Nothing in a watched folder is ever written to."""
 
+import logging
 import os
 import time
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ from xvad_engine.video.suffixes import VIDEO_SUFFIXES
 
 REST, LONGEST_REST_SECONDS = 50, 60  # times as long as a look took, before the next
 NOTED_EVERY = timedelta(seconds=30)
+# The fields that begin afresh when a file changes.
+RENEWED = "folder", "size", "written_at", "starts_at", "stage", "steady_since", "due_at", "error", "attempts"
 NOT_FOOTAGE = (
     ".",
     "@",
@@ -30,13 +33,19 @@ NOT_FOOTAGE = (
     "System Volume Information",
 )  # a file server's own, as they begin
 
+logger = logging.getLogger(__name__)
+
 _next_look: dict[int, float] = {}
 
 
 def look_at_all() -> None:
     for folder in Folder.objects.filter(scene__binned_at=None).select_related("scene"):
         if (began := time.monotonic()) >= _next_look.get(folder.pk, 0):
-            look(folder)
+            try:
+                look(folder)
+            except Exception as error:
+                logger.exception("%s could not be looked at", folder)
+                _note_error(folder, f"X-VAD failed on it ({type(error).__name__}). See the worker's log.")
             _next_look[folder.pk] = time.monotonic() + min(
                 REST * (time.monotonic() - began), LONGEST_REST_SECONDS
             )
@@ -55,21 +64,28 @@ def look(folder: Folder) -> None:
             changed.append(_arrival(folder, key, printable(name)[-255:], *seen))
     if changed:
         with changing(folder.scene_id):
-            fields = ["folder", "size", "written_at", "starts_at", "stage", "steady_since", "due_at", "error"]
             Arrival.objects.bulk_create(
                 changed if row.exists() else [],
                 500,
                 update_conflicts=True,
                 unique_fields=["scene", "path"],
-                update_fields=fields,
+                update_fields=RENEWED,
             )
     if faults:
-        error = printable(
-            f"{faults[0].filename} can't be read: {faults[0].strerror}. Check its mount and permissions."
-        )
-        row.exclude(error=error).update(error=error)
+        _note_error(folder, _without_path(folder, faults[0]))
     elif now - folder.looked_at > NOTED_EVERY:
         row.update(looked_at=now, error="")
+
+
+def _without_path(folder: Folder, fault: OSError) -> str:
+    """Return words that any member may read, which name only what is within the folder."""
+    within = Path(fault.filename or folder.root).relative_to(folder.root)
+    subject = f"The subfolder {within.as_posix()}" if within.parts else "The folder"
+    return printable(f"{subject} can't be read: {fault.strerror}. Check its mount and permissions.")
+
+
+def _note_error(folder: Folder, text: str) -> None:
+    Folder.objects.filter(pk=folder.pk).exclude(error=text).update(error=text)
 
 
 def videos_in(folder: Folder, faults: list[OSError]) -> Iterator[tuple[Path, str]]:

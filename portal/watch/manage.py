@@ -68,7 +68,12 @@ def retry_failed(scene: Scene, user: User) -> None:
 
 
 def _try_again(arrivals: QuerySet[Arrival]) -> int:
-    return arrivals.filter(stage=Stage.FAILED).update(stage=Stage.WAITING, due_at=timezone.now(), error="")
+    return with_errors(arrivals).update(stage=Stage.WAITING, due_at=timezone.now(), error="", attempts=0)
+
+
+def with_errors(arrivals: QuerySet[Arrival]) -> QuerySet[Arrival]:
+    """Return the files that have failed, and those that wait to be tried again."""
+    return arrivals.filter(stage__in=(Stage.WAITING, Stage.FAILED)).exclude(error="")
 
 
 def with_counts(folders: QuerySet[Folder]) -> QuerySet[Folder]:

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from portal.scenes.models import Purpose, Scene, Video
 from portal.scenes.originals import decode_path
+from portal.teams.models import Role
 from xvad_engine.errors import printable
 
 UNSEEN_AFTER = timedelta(minutes=3)
@@ -22,7 +23,7 @@ class Folder(models.Model):
     in_place = models.BooleanField()
     settle_seconds = models.FloatField()  # for which a file must stay as it is
     looked_at = models.DateTimeField(default=timezone.now)  # when a worker last read all of it, roughly
-    error = models.TextField(default="")  # from the last that couldn't
+    error = models.TextField(default="")  # from the last that couldn't; any member may read it
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -32,7 +33,12 @@ class Folder(models.Model):
         ]
 
     def __str__(self) -> str:
+        """This is its path on the server, so pages and the API must use `path_for`."""
         return printable(str(self.root if self.match == "*" else self.root / self.match))
+
+    def path_for(self, role: Role) -> str | None:
+        """Return its path on the server if somebody with this role may see it, as only owners may."""
+        return str(self) if role.includes(Role.OWNER) else None
 
     @property
     def root(self) -> Path:
@@ -71,6 +77,7 @@ class Arrival(models.Model):
         null=True
     )  # to take it, or to try again; a worker that is at it puts this off
     error = models.TextField(default="")
+    attempts = models.PositiveSmallIntegerField(default=0)  # that failed through no fault of the file
     sha256 = models.CharField(max_length=64, default="")  # when it was last taken
     video = models.ForeignKey(Video, models.SET_NULL, null=True, related_name="+")
 

@@ -1,10 +1,9 @@
 """Making videos of the files that have stopped growing."""
 
 import hashlib
-import logging
+import os
 import time
 from contextlib import nullcontext
-from datetime import timedelta
 from pathlib import Path
 
 from django.db.models import QuerySet
@@ -18,14 +17,10 @@ from portal.scenes.adding import copied, described, save_video
 from portal.scenes.models import Purpose, Video, changing
 from portal.scenes.originals import absence, decode_path, stamp
 from portal.watch.models import Arrival, Folder, Stage
-from xvad_engine.apart import KilledError
+from portal.watch.retries import after_failure
 from xvad_engine.errors import InputError
 from xvad_engine.observer import Listener
 from xvad_engine.video.footage import Footage
-
-AFTER_OUR_FAULT, AFTER_ITS_FAULT, GIVEN_UP_AFTER = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
-
-logger = logging.getLogger(__name__)
 
 
 class _Holding(Listener):
@@ -48,7 +43,9 @@ def take_due() -> None:
     while True:
         due = waiting.filter(due_at__lte=timezone.now())
         folders = Folder.objects.filter(pk__in=due.order_by().values("folder"))
-        if not (arrival := due.filter(folder__in=[f for f in folders if f.root.is_dir()]).first()):
+        # `Path.is_dir` would raise for one folder that is forbidden or stale, and so stop all the others.
+        in_reach = [folder for folder in folders if os.path.isdir(folder.root)]  # noqa: PTH112
+        if not (arrival := due.filter(folder__in=in_reach).first()):
             return
         if Arrival.objects.filter(pk=arrival.pk, due_at=arrival.due_at).update(due_at=timezone.now() + LEASE):
             take(arrival)
@@ -66,20 +63,10 @@ def take(arrival: Arrival) -> None:
             )
         elif seen == (arrival.size, arrival.written_at):  # or else the next look starts its wait again
             _add(arrival, path, untaken)
-    except (KilledError, OSError) as error:
-        logger.warning("%s can't be taken just now: %s", arrival, error)
-        cause = getattr(error, "strerror", None) or "its decoder was killed"
-        untaken.update(
-            due_at=timezone.now() + AFTER_OUR_FAULT, error=f"{arrival}: it can't be taken just now ({cause})."
-        )
-    except InputError as error:
-        again = timezone.now() + AFTER_ITS_FAULT  # a network disk's hiccup looks like damage
+    except Exception as error:
+        fields = after_failure(arrival, error)
         with changing(arrival.scene_id):
-            untaken.update(
-                stage=Stage.FAILED,
-                error=str(error),
-                due_at=again if again - arrival.steady_since < GIVEN_UP_AFTER else None,
-            )
+            untaken.update(**fields)
 
 
 def _add(arrival: Arrival, path: Path, untaken: QuerySet[Arrival]) -> None:

@@ -4,9 +4,11 @@ import errno
 import os
 import shutil
 from datetime import UTC, timedelta
+from importlib import import_module
 
 import pytest
 from click.testing import CliRunner
+from django.apps import apps
 from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
@@ -18,13 +20,17 @@ from portal.jobs.requests import request_fit
 from portal.jobs.work import perform
 from portal.keeping import bin
 from portal.keeping.tidying import disk_use, tidy
+from portal.morning import mailing
+from portal.morning.models import Subscription
 from portal.scenes.models import Result, Video
 from portal.storage import storage
+from portal.watch.looking import look
 from portal.watch.manage import unwatch, watch
 from portal.watch.models import Arrival, Folder
 from tests.portal.helpers import do_rounds, run_jobs, run_next, stored_files
 from tests.support.recorder import PATTERN, ZONE, local, name_at, put
 from xvad_cli.main import main
+from xvad_engine.video.footage import Footage
 
 START = "2026-10-20 01:00"
 
@@ -276,3 +282,76 @@ def test_two_workers_read_each_file_once_and_keep_the_newest_first(scored, folde
         ("extract", older.video),
         ("search", newer.video),
     ]
+
+
+def test_an_unexpected_error_is_shown_and_holds_up_no_other_file(scene, folder, clip, people, monkeypatch):
+    def digest(footage, observer, real=Footage.digest):
+        if footage.name == "newer.mp4":
+            raise ValueError(footage.path)
+        return real(footage, observer)
+
+    monkeypatch.setattr(Footage, "digest", digest)
+    watching(scene, folder)
+    put(folder / "older.mp4", clip(1), timezone.now() - timedelta(minutes=9))
+    put(folder / "newer.mp4", clip(2), timezone.now() - timedelta(minutes=8))
+    for _ in range(3):
+        do_rounds()
+        later(hours=1)
+
+    assert taken(scene) == ["older.mp4"]
+    (failure,) = people.viewer.get(f"/teams/{scene.team_id}/morning", span="latest").json()["failures"]
+    assert failure["text"].startswith("newer.mp4: it could not be taken (ValueError)")
+    assert str(folder) not in failure["text"]
+
+
+def test_one_broken_folder_holds_up_no_other(scene, folder, clip):
+    for name in ("broken", "whole"):
+        put(folder / name / f"{name}.mp4", clip())
+        look(watching(scene, folder / name))
+    # Asking about this path fails with an unusual error, as it does for a stale or a forbidden mount.
+    Folder.objects.filter(path__endswith="broken").update(path=f"{folder}/{'x' * 300}")
+
+    do_rounds()
+
+    assert taken(scene) == ["whole.mp4"]
+
+
+def shown_to(person, scene):
+    """Return the text of all the pages and calls that tell of a scene's watched folders."""
+    own = f"/scenes/{scene.pk}"
+    morning = f"/teams/{scene.team_id}/morning"
+    pages = own, f"{own}/clock", f"{own}/footage", f"{own}/history", morning, f"/teams/{scene.team_id}/audit"
+    calls = f"{own}/folders", f"{own}/files", f"{own}/videos", f"{own}/activity", morning
+    answers = [*map(person.browser.get, pages), *map(person.get, calls)]
+    return "".join(answer.text for answer in answers)
+
+
+def test_only_owners_see_a_folders_path(scene, folder, clip, people, settings, mailoutbox):
+    watching(scene, folder, in_place=True)
+    put(folder / name_at(START), clip())
+    put(folder / name_at(START, 3600), b"no video")
+    do_rounds()
+    shutil.rmtree(folder)
+    Folder.objects.update(looked_at=timezone.now() - timedelta(minutes=5))
+    do_rounds()
+    settings.SENDS_EMAIL = True
+    people.viewer.submit(f"/teams/{scene.team_id}/morning/email", at="07:00", time_zone=ZONE)
+    Subscription.objects.update(try_at=timezone.now(), due_at=timezone.now())
+    mailing.send_due()
+
+    for text in (shown_to(people.editor, scene), shown_to(people.viewer, scene), mailoutbox[0].body):
+        assert "be read: No such file" in text
+        assert str(folder) not in text
+    assert str(folder) in people.owner.page(f"/scenes/{scene.pk}/clock")
+    assert people.owner.get(f"/scenes/{scene.pk}/folders").json()["items"][0]["path"] == str(folder)
+
+
+def test_an_error_that_the_first_release_stored_loses_its_path(scene, folder):
+    watching(scene, folder)
+    Folder.objects.update(
+        error="/srv/gate can't be read: Permission denied. Check its mount and permissions."
+    )
+
+    import_module("portal.watch.migrations.0003_errors_without_paths").remove_paths(apps, None)
+
+    assert Folder.objects.get().error.startswith("The folder can't be read: Permission denied. Check")
