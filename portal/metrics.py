@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_not_required
 from django.db.models import Count, F, Max
 from django.db.models.functions import Now
 from django.http import Http404, HttpRequest, HttpResponse
@@ -20,9 +19,10 @@ from prometheus_client.utils import floatToGoString
 from portal.jobs import workers
 from portal.jobs.models import Job, Kind, Lane, State, Tally
 from portal.jobs.tallies import BOUNDS, OUTCOMES
+from portal.keeping.strays import failed_removals
+from portal.watch.models import Arrival, Stage
 
 
-@login_not_required
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
@@ -31,7 +31,20 @@ def metrics(request: HttpRequest) -> HttpResponse:
         request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"
     ):
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
-    return HttpResponse(generate_latest(Jobs()), CONTENT_TYPE_LATEST)
+    return HttpResponse(generate_latest(Jobs()) + generate_latest(Files()), CONTENT_TYPE_LATEST)
+
+
+class Files(Collector):
+    def collect(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily(
+            "xvad_failed_removals",
+            "Deleted files and folders that the disk or the bucket still holds",
+            failed_removals().count(),
+        )
+        failed = Arrival.objects.filter(stage=Stage.FAILED, folder__isnull=False, scene__binned_at=None)
+        yield GaugeMetricFamily(
+            "xvad_watched_files_failed", "Files in watched folders that could not be taken", failed.count()
+        )
 
 
 class Jobs(Collector):

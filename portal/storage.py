@@ -53,9 +53,14 @@ class DiskStorage(FileSystemStorage):
                     yield path.relative_to(self.location).as_posix(), path.stat().st_size
 
     def remove(self, name: str) -> None:
-        """A file, or a whole folder."""
+        """Remove a file or a whole folder. If some of it can't be removed, remove the rest and then raise."""
+        path = Path(self.path(name))
         with suppress(FileNotFoundError):
-            shutil.rmtree(path) if (path := Path(self.path(name))).is_dir() else path.unlink()
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+                shutil.rmtree(path)  # which says why anything is left
+            else:
+                path.unlink()
 
     def sweep(self) -> None:
         for part in Path(self.path(PARTS)).glob("*"):

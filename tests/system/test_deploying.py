@@ -7,28 +7,22 @@ import ssl
 import subprocess
 import sys
 import zipfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
-import boto3
 import cv2
 import httpx
 import pytest
-from botocore.exceptions import BotoCoreError, ClientError
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.bucket import BUCKET, KEYS, seaweed
 from tests.support.footage import decode
 from tests.support.receiver import receiver
 from tests.support.server import free_port, installation, sign_in, wait_until
 from tests.support.services import Service, require
 
 ROOT = Path(__file__).parents[2]
-KEYS = {
-    "AWS_ACCESS_KEY_ID": "tests",
-    "AWS_SECRET_ACCESS_KEY": "only-for-tests",
-    "AWS_DEFAULT_REGION": "us-east-1",
-}
 QUIET_PROXY = "{\nadmin off\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1\n}\n"
 
 pytestmark = pytest.mark.skipif(
@@ -48,59 +42,17 @@ def compose_services(folder, host):
     return json.loads(subprocess.check_output(command, cwd=folder))["services"]
 
 
-def seaweed(folder):
-    folder.mkdir()
-    port, parts = free_port(), ("master", "volume", "filer", "s3")
-    ports = [
-        f"-{part}.port{kind}={port if (part, kind) == ('s3', '') else free_port()}"
-        for part in parts
-        for kind in ("", ".grpc")
-    ]
-    options = (
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-        "-master.telemetry=false",
-        "-master.volumeSizeLimitMB=64",
-        "-volume.max=50",
-    )
-    return Service(
-        port,
-        "weed",
-        "server",
-        f"-dir={folder}",
-        "-s3",
-        *ports,
-        *options,
-        "-s3.port.iceberg=0",
-        env=os.environ | KEYS,
-        cwd=folder,
-    )
-
-
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    require("weed", "caddy", "docker-compose")
+    require("caddy", "docker-compose")
     folder, port = tmp_path_factory.mktemp("deployed"), free_port()
     services = compose_services(folder / "docker", f"localhost:{port}")
     with ExitStack() as stack:
-        endpoint = f"http://127.0.0.1:{stack.enter_context(seaweed(folder / 's3')).port}"
-        s3 = boto3.client(
-            "s3",
-            endpoint_url=endpoint,
-            aws_access_key_id="tests",
-            aws_secret_access_key="only-for-tests",
-            region_name="us-east-1",
-        )
-
-        def has_bucket():
-            with suppress(BotoCoreError, ClientError):
-                return s3.create_bucket(Bucket="xvad")
-
-        wait_until(has_bucket, 60)
+        s3 = stack.enter_context(seaweed(folder / "s3"))
         variables = KEYS | {
             **{
-                "AWS_ENDPOINT_URL": endpoint,
-                "XVAD_S3_BUCKET": "xvad",
+                "AWS_ENDPOINT_URL": s3.meta.endpoint_url,
+                "XVAD_S3_BUCKET": BUCKET,
                 "XVAD_LOG": "json",
                 "XVAD_METRICS_TOKEN": "scrape",
             },
@@ -206,4 +158,4 @@ def test_a_worker_elsewhere_scores_through_the_bucket(site, street, result, tmp_
         assert content in [path.read_bytes() for path in laptop.data.rglob("original.mp4")]
     for path in (f"/scenes/{scene}", "/teams/1/bin"):
         api.send("DELETE", path).raise_for_status()
-    wait_until(lambda: not site.s3.list_objects_v2(Bucket="xvad", Prefix="teams/")["KeyCount"], 30)
+    wait_until(lambda: not site.s3.list_objects_v2(Bucket=BUCKET, Prefix="teams/")["KeyCount"], 30)
