@@ -30,6 +30,9 @@ class PeriodRow(Schema):
 class Reading(Schema):
     time_zone: str | None = Field(None, description="Such as Europe/Berlin")
     name_pattern: str | None = Field(None, description="Such as %Y%m%d_%H%M%S; empty for none")
+    name_zone: str | None = Field(
+        None, description="Of the times in names, such as UTC; empty for the camera's"
+    )
     metadata_clock: Literal["", "utc", "local"] | None = Field(
         None, description="How to read the time in a file's metadata; empty not to"
     )
@@ -73,7 +76,7 @@ def get_clock(request: Call, id: int) -> Scene:
 
 @router.patch("/scenes/{int:id}/clock", response={200: Clock, **PROBLEMS})
 def change_clock(request: Call, id: int, body: Clock) -> Scene:
-    """Every video's start is read again, unless a person set it."""
+    """Starts are read again. A scene with periods is refitted if its normal footage moves to other hours."""
     scene = fetch(request.auth, SCENES, Role.EDITOR, pk=id)
     periods = (
         None

@@ -14,11 +14,12 @@ CODES = {
     **{"b": "[a-z]{3}", "p": "[ap]m", "z": r"Z|[+-]\d\d:?\d\d"},
 }
 NEEDED = {"year": "Yy", "month": "mbj", "day": "dj", "hour": "HI"}
+FRIGATE = "%Y-%m-%d/%H/*%M.%S"  # Frigate's recordings, which it names in UTC
 # Offered where they fit. None of them can be read in two ways, as a day before a month can.
 COMMON = (
     *("%Y%m%d%H%M%S", "%Y%m%d_%H%M%S", "%Y%m%d-%H%M%S", "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%S%z", "%Y%m%d_%H%M"),
     *("%Y-%m-%d_%H-%M-%S", "%Y-%m-%d %H-%M-%S", "%Y-%m-%dT%H-%M-%S", "%Y-%m-%d_%H%M%S", "%Y-%m-%d %H.%M.%S"),
-    *("%Y-%m-%d/*/%H.%M.%S", "%Y-%m-%d/%H/*%M.%S"),
+    *("%Y-%m-%d/*/%H.%M.%S", FRIGATE),
 )
 LABEL = "The name pattern"
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from portal.clock.names import read_name
-from portal.clock.zones import instants
+from portal.clock.zones import instant, instants
 from portal.scenes.models import MetadataClock, Scene, StartSource, Video
 
 PROMPTLY = timedelta(minutes=5)  # from a recording's end, for its file to be closed
@@ -31,6 +32,11 @@ def wall_time(scene: Scene, video: Video) -> tuple[datetime, str] | None:
     return None
 
 
+def zone_of(scene: Scene, source: str) -> ZoneInfo:
+    """Return the time zone in which this source gives its times, where they have no offset."""
+    return ZoneInfo(scene.name_zone) if source == StartSource.NAME and scene.name_zone else scene.zone
+
+
 def read_starts(scene: Scene, videos: Sequence[Video]) -> list[Start]:
     """Two that give the same time in a repeated hour settle each other, if both are among these."""
     readings, alike = [wall_time(scene, video) for video in videos], defaultdict(list)
@@ -43,12 +49,13 @@ def read_starts(scene: Scene, videos: Sequence[Video]) -> list[Start]:
 
 def _start(scene: Scene, video: Video, reading: tuple[datetime, str] | None, alike: list[Video]) -> Start:
     if video.start_source == StartSource.PERSON:
-        return Start(video.started_at, StartSource.PERSON)
+        return Start(_set_by_person(scene, video), StartSource.PERSON)
     if reading is None:
         lacks = ["its name doesn't fit the scene's pattern"] * bool(scene.name_pattern)
         lacks += ["its metadata gives none"] * bool(scene.metadata_clock and video.stated_start is not None)
         return Start(start_problem=f"It has no start: {', and '.join(lacks)}." if lacks else "")
-    (wall, source), zone = reading, scene.zone
+    wall, source = reading
+    zone = zone_of(scene, source)
     said = f"It has no start: {StartSource(source).label} says {wall:%H:%M on %Y-%m-%d}, which"
     if not (found := instants(wall, zone)):
         hint = "If the recorder ignores daylight saving, choose a zone that has none, such as Etc/GMT-1."
@@ -57,6 +64,14 @@ def _start(scene: Scene, video: Video, reading: tuple[datetime, str] | None, ali
     if chosen := _choose(video, twins, *found) if found[1:] else found[0]:
         return Start(chosen, source)
     return Start(start_problem=f"{said} came twice in {zone.key}. Say on its page which is meant.")
+
+
+def _set_by_person(scene: Scene, video: Video) -> datetime | None:
+    """A time that was typed with no offset stays as it was typed when the scene's zone is corrected."""
+    if not video.typed_start:
+        return video.started_at
+    wall = datetime.fromisoformat(video.typed_start)
+    return video.started_at if video.started_at in instants(wall, scene.zone) else instant(wall, scene.zone)
 
 
 def _choose(video: Video, twins: list[Video], first: datetime, second: datetime) -> datetime | None:

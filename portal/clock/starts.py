@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from portal.clock.reading import Start, read_starts, wall_time
+from portal.clock.reading import Start, read_starts, wall_time, zone_of
 from portal.clock.zones import instants
 from portal.jobs.requests import search_again
 from portal.review import joins
@@ -20,31 +20,36 @@ FIELDS = list(Start.__dataclass_fields__)
 AT_ONCE = 100
 
 
-def place(scene: Scene, video: Video | None = None) -> None:
-    """Read the start of one video, or of all, again. The caller is `changing` the scene."""
-    videos = Video.everything.filter(scene=scene)
-    if video is not None:
-        reading = wall_time(scene, video)
-        found = instants(reading[0], scene.zone) if reading else []
-        twins = (Q(started_at__in=found) | ~Q(start_problem="")) & Q(binned_at=None) if found[1:] else Q()
-        videos = videos.filter(Q(pk=video.pk) | twins)
-    listed = list(videos)
-    _keep(scene, listed, read_starts(scene, listed))
-    if video is not None:
-        video.refresh_from_db(fields=FIELDS)
+def place(scene: Scene, video: Video) -> None:
+    """Read a video's start again, and search again what that moves. The caller is `changing` the scene."""
+    reading = wall_time(scene, video)
+    found = instants(reading[0], zone_of(scene, reading[1])) if reading else []
+    twins = (Q(started_at__in=found) | ~Q(start_problem="")) & Q(binned_at=None) if found[1:] else Q()
+    videos = list(Video.everything.filter(Q(pk=video.pk) | twins, scene=scene))
+    if _save_starts(videos, read_starts(scene, videos)):
+        search_again(scene.pk)
+    video.refresh_from_db(fields=FIELDS)
 
 
-def _keep(scene: Scene, videos: Sequence[Video], starts: Sequence[Start]) -> None:
-    changed, moved = [], []
+def place_all(scene: Scene) -> None:
+    """Read every start again. The caller is `changing` the scene, and must have it searched again."""
+    videos = list(Video.everything.filter(scene=scene))
+    _save_starts(videos, read_starts(scene, videos))
+
+
+def _save_starts(videos: Sequence[Video], starts: Sequence[Start]) -> bool:
+    """Return whether a video that has been scored has moved."""
+    changed = []
+    moved = []
     for video, start in zip(videos, starts, strict=True):
         if start != Start(*(getattr(video, field) for field in FIELDS)):
             changed.append(video)
             moved += [video] * (video.started_at != start.started_at)
             vars(video).update(vars(start))
     Video.everything.bulk_update(changed, FIELDS, batch_size=200)
-    if moved := [video for video in moved if video.results.exists()]:
-        joins.moved(moved)
-        search_again(scene.pk)
+    scored = [video for video in moved if video.results.exists()]
+    joins.moved(scored)
+    return bool(scored)
 
 
 def set_start(video: Video, user: User, wall: datetime | None, fold: int | None = None) -> None:
@@ -53,8 +58,12 @@ def set_start(video: Video, user: User, wall: datetime | None, fold: int | None 
         video.refresh_from_db()
         scene = Scene.objects.get(pk=video.scene_id)
         start = Start(_meant(scene, wall, fold), StartSource.PERSON) if wall else Start()
-        _keep(scene, [video], [start])
+        video.typed_start = wall.isoformat() if wall and not wall.tzinfo else ""
+        video.save(update_fields=["typed_start"])
+        has_moved = _save_starts([video], [start])
         place(scene, video)
+        if has_moved:
+            search_again(scene.pk)
         record(
             scene.pk,
             user,

@@ -1,71 +1,65 @@
-import calendar
+import json
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlencode
 
-from django import forms
-from django.http import HttpResponse, QueryDict
+from django.contrib import messages
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch, role_on
-from portal.clock import manage, starts, zones
+from portal.clock import forms, manage, starts, zones
+from portal.clock.names import FRIGATE
 from portal.clock.preview import preview
-from portal.feedback import cleaned, reporting
+from portal.edits import Edit
+from portal.feedback import reporting
 from portal.jobs.status import scene_status
-from portal.scenes.models import MetadataClock, Scene, Video
+from portal.scenes.models import MetadataClock, Scene, Video, changing
 from portal.teams.models import Role
 from portal.watch.manage import retry_failed, with_counts, with_errors
 from xvad_engine.errors import InputError
-from xvad_engine.schedule import OTHER, Hours
+from xvad_engine.schedule import OTHER
 
 SCENES = Scene.objects.select_related("team", "current")
-READING = "time_zone", "name_pattern", "metadata_clock"
-FAILED_SHOWN, BLANK_ROWS = 20, 2
-WORKING_HOURS = {"name": "", "days": ["0", "1", "2", "3", "4"], "start": "08:00", "end": "18:00"}
-
-
-class Row(forms.Form):
-    name = forms.CharField(required=False)
-    days = forms.TypedMultipleChoiceField(choices=enumerate(calendar.day_abbr), coerce=int, required=False)
-    start = forms.TimeField(label="A period's start")
-    end = forms.TimeField(label="A period's end")
+FAILED_SHOWN = 20
+REFITTING = "Saved. The normal footage now lies at other hours, so the scene is being fitted again."
 
 
 @require_safe
 def clock(request: Request, pk: int) -> HttpResponse:
-    return _page(request, fetch(request.user, SCENES, pk=pk))
+    scene = fetch(request.user, SCENES, pk=pk)
+    saved = forms.saved_values(scene)
+    return _page(request, scene, saved, saved)
 
 
-def _page(request: Request, scene: Scene) -> HttpResponse:
-    """With what was typed, if that was refused."""
-    saved = [
-        row | {"days": [*map(str, row["days"])], "start": row["start"][:5], "end": row["end"][:5]}
-        for row in scene.periods
-    ]
+def _page(
+    request: Request, scene: Scene, values: Mapping[str, Any], saved: Mapping[str, Any]
+) -> HttpResponse:
+    folders = with_counts(scene.folders.all())
     context = {
         "scene": scene,
         "status": scene_status(scene),
-        "values": {name: request.POST.get(name, getattr(scene, name)) for name in READING},
+        "values": values,
+        "shown": json.dumps(saved),
         "zones": zones.zone_names(),
         "metadata_clocks": MetadataClock.choices,
-        "rows": _typed_rows(request.POST) or saved + [WORKING_HOURS] * BLANK_ROWS,
-        "days": [(str(number), name) for number, name in enumerate(calendar.day_abbr)],
+        "rows": [*values["periods"], *forms.BLANK_ROWS],
+        "days": forms.DAYS,
         "other": OTHER,
-        "folders": [(each, each.path_for(role_on(scene))) for each in with_counts(scene.folders.all())],
+        "folders": [(folder, folder.path_for(role_on(scene))) for folder in folders],
         "failed": with_errors(scene.arrivals.all()).order_by("-written_at")[:FAILED_SHOWN],
     }
-    return render(request, "clock/clock.html", context | _previewed(scene, request.POST))
+    return render(request, "clock/clock.html", context | _previewed(scene, values))
 
 
-def _previewed(scene: Scene, typed: QueryDict) -> dict[str, Any]:
+def _previewed(scene: Scene, values: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        return {"preview": preview(manage.with_clock(scene, **_reading(typed)))}
+        wanted = manage.with_clock(scene, **forms.reading_in(values))
     except InputError as error:
         return {"problem": str(error)}
-
-
-def _reading(typed: QueryDict) -> dict[str, Any]:
-    return {name: typed[name] for name in READING if name in typed}
+    return {"preview": preview(wanted), "frigate": FRIGATE}
 
 
 @require_safe
@@ -75,21 +69,18 @@ def preview_starts(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def save(request: Request, pk: int) -> HttpResponse:
-    scene, rows = fetch(request.user, SCENES, Role.EDITOR, pk=pk), _typed_rows(request.POST)
-    with reporting(request, "Saved. Fit again to use these periods." if rows else "Saved."):
-        periods = [Hours(**cleaned(Row(row))) for row in rows if row["name"].strip()] if rows else None
-        manage.change_clock(scene, request.user, periods=periods, **_reading(request.POST))
-        return redirect("clock", pk)
-    return _page(request, scene)
-
-
-def _typed_rows(typed: QueryDict) -> list[dict[str, Any]]:
-    return [
-        {name: typed.get(f"{name}-{n}", "") for name in ("name", "start", "end")}
-        | {"days": typed.getlist(f"days-{n}")}
-        for n in range(manage.MOST_HOURS + BLANK_ROWS)
-        if f"name-{n}" in typed
-    ]
+    """Save what this user changed. If that is refused, show the form again with all that they typed."""
+    scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
+    with changing(scene.pk):
+        scene.refresh_from_db()
+        edit = Edit(request.POST, forms.typed_values(request.POST), forms.saved_values(scene))
+        with reporting(request):
+            edit.refuse_conflicts(forms.LABELS)
+            is_refitting = manage.change_clock(scene, request.user, **forms.as_settings(edit.changes))
+            saved = "Saved. Fit again to use these periods." if "periods" in edit.changes else "Saved."
+            messages.success(request, REFITTING if is_refitting else saved)
+            return redirect("clock", pk)
+    return _page(request, scene, edit.values, edit.saved)
 
 
 @require_POST
@@ -100,8 +91,10 @@ def retry_files(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def set_start(request: Request, pk: int) -> HttpResponse:
-    video, typed = fetch(request.user, Video.objects.all(), Role.EDITOR, pk=pk), request.POST
+    video = fetch(request.user, Video.objects.all(), Role.EDITOR, pk=pk)
+    typed = request.POST
     with reporting(request, "Saved."):
         wall = None if "clear" in typed else zones.parse("The start", typed.get("start", ""))
         starts.set_start(video, request.user, wall, {"first": 0, "second": 1}.get(typed.get("which", "")))
-    return redirect(video)
+        return redirect(video)
+    return redirect(f"{video.get_absolute_url()}?{urlencode({'typed_start': typed.get('start', '')})}")

@@ -67,6 +67,7 @@ class Scene(Binnable):
     retention_days = models.PositiveIntegerField(null=True)  # for its footage to search; null keeps it
     time_zone = models.CharField(max_length=64, default="")  # the camera's; times are in UTC until it is set
     name_pattern = models.CharField(max_length=NAME_LIMIT, default="")  # reads a start from a video's name
+    name_zone = models.CharField(max_length=64, default="")  # of the times in names; empty for the camera's
     metadata_clock = models.CharField(max_length=5, choices=MetadataClock, default="")
     periods = models.JSONField(default=list)  # the `Hours` of its schedule, for the next fit
     is_demo = models.BooleanField(default=False)
@@ -155,6 +156,7 @@ class Video(Binnable):
     started_at = models.DateTimeField(null=True)  # its first frame; `portal.clock.starts` keeps these three
     start_source = models.CharField(max_length=10, choices=StartSource, default="")
     start_problem = models.TextField(default="")  # why it has none, though the scene has a way to read one
+    typed_start = models.CharField(max_length=32, default="")  # by a person, if they gave no offset
     stated_start = models.CharField(max_length=32, null=True)  # noqa: DJ001 (by its metadata; null if unread)
     written_at = models.DateTimeField(null=True)  # when its file in a watched folder was last changed
     lies_at = models.TextField(default="")  # its path, if the original was left where it is
@@ -281,6 +283,17 @@ class Reference(models.Model):
         return msgspec.convert(self.recipe_json, Recipe)
 
     @property
+    def fitted_zone(self) -> str:
+        """The time zone that its periods were fitted in. It is empty if there are no periods."""
+        schedule = self.recipe_json.get("schedule")
+        return schedule["zone"] if schedule else ""
+
+    @property
+    def period_zone(self) -> str:
+        """The time zone that its periods hold in now: the scene's, as they are hours of its wall clock."""
+        return self.fitted_zone and (self.scene.time_zone or self.fitted_zone)
+
+    @property
     def feature_settings(self) -> Settings:
         return msgspec.convert(self.settings, Settings)
 
@@ -308,6 +321,11 @@ class Result(models.Model):
     @property
     def file(self) -> str:
         return f"{self.video.folder}/traces/{self.reference_id}.npz"
+
+    @property
+    def period_zone(self) -> str:
+        """The time zone in which its search read the reference's periods."""
+        return self.basis.get("zone", self.reference.fitted_zone)
 
     @property
     def raised(self) -> "models.QuerySet[Alarm]":

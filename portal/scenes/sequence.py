@@ -57,10 +57,10 @@ def leading_up(video: Video, reference: Reference, before: Sequence[Video] | Non
 
 def basis(video: Video, reference: Reference, lead: Sequence[Video]) -> dict[str, Any]:
     """What a result depends on, beside its video and its reference."""
-    return {
-        "start": video.start if reference.periods else None,
-        "lead": [[each.pk, round(span(each)[0] - span(video)[0], 3)] for each in lead],
-    }
+    start = video.start if reference.periods else None
+    zone = {} if start is None else {"zone": reference.period_zone}
+    offsets = [[each.pk, round(span(each)[0] - span(video)[0], 3)] for each in lead]
+    return {"start": start, "lead": offsets, **zone}
 
 
 def outdated(reference: Reference, near: Video | None = None) -> Iterator[Video]:
@@ -83,9 +83,9 @@ def outdated(reference: Reference, near: Video | None = None) -> Iterator[Video]
             continue
         lead = leading_up(video, reference, videos[max(n - NEAR, 0) : n])
         now = basis(video, reference, [each for each in lead if each.is_read])  # type: ignore[attr-defined]
-        if was.get("start") != now["start"] or (
-            was.get("lead", []) != now["lead"] and _still_here(was) != now["lead"]
-        ):
+        zones = {each.get("zone", reference.fitted_zone) for each in (was, now)}
+        has_moved = was.get("start") != now["start"] or len(zones) > 1
+        if has_moved or (was.get("lead", []) != now["lead"] and _still_here(was) != now["lead"]):
             yield video
 
 

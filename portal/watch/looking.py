@@ -12,8 +12,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from portal.clock.names import read_name
+from portal.clock.reading import zone_of
 from portal.clock.zones import instants
-from portal.scenes.models import Scene, changing
+from portal.scenes.models import Scene, StartSource, changing
 from portal.scenes.originals import encode_path, stamp
 from portal.scenes.sequence import USUAL_SECONDS, dated
 from portal.watch.models import Arrival, Folder, Stage
@@ -123,7 +124,7 @@ def _arrival(folder: Folder, path: str, name: str, size: int, written: datetime)
 def likely_start(scene: Scene, name: str, written: datetime) -> datetime | None:
     """Good enough to take files in order, and to show where one is awaited. It is no video's start."""
     wall = read_name(scene.name_pattern, name) if scene.name_pattern else None
-    found = instants(wall, scene.zone) if wall else []
+    found = instants(wall, zone_of(scene, StartSource.NAME)) if wall else []
     if not found[1:]:
         return next(iter(found), None)
     # The first hour's file is closed as the second begins, so its time of writing is often just after that.

@@ -98,7 +98,9 @@ def test_a_person_settles_one_of_two_twins_and_outranks_the_name(scene, people, 
     one, other = (add(scene, put(tmp_path / f"20261025_020000-{n}.mp4", clip(n)), "test") for n in (1, 2))
     assert "came twice" in people.viewer.page(f"/scenes/{scene.pk}/footage")
     assert 'value="2026-10-25T02:00:00"' in people.editor.page(f"/videos/{one.pk}")
-    assert "Say which is meant" in people.editor.submit(f"/videos/{one.pk}/start", start="2026-10-25T02:00")
+    refused = people.editor.submit(f"/videos/{one.pk}/start", start="2026-10-25T02:10")
+    assert "Say which is meant" in refused
+    assert 'value="2026-10-25T02:10"' in refused
     assert "02:00:00 CET, from a person" in people.editor.submit(
         f"/videos/{one.pk}/start", start="2026-10-25T02:00", which="second"
     )

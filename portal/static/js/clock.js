@@ -10,4 +10,8 @@ function fill(field, value) {
 const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
 Object.assign(offer, { textContent: `Use this browser's, ${own}`, hidden: Boolean(zone.value) });
 offer.addEventListener("click", () => fill(zone, own));
-document.addEventListener("click", ({ target }) => target.dataset?.pattern && fill(document.getElementById("name-pattern"), target.dataset.pattern));
+document.addEventListener("click", ({ target }) => {
+  const { pattern, nameZone } = target.dataset ?? {};
+  if (nameZone) fill(document.getElementById("name-zone"), nameZone);
+  if (pattern) fill(document.getElementById("name-pattern"), pattern);
+});
