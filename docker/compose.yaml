@@ -3,8 +3,6 @@ name: xvad
 
 x-xvad: &xvad
   image: xvad
-  build: { context: .., dockerfile: docker/Dockerfile }
-  pull_policy: build
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
@@ -14,16 +12,17 @@ x-xvad: &xvad
     XVAD_URL: https://${XVAD_HOST:?Set it in docker/.env}
     DATABASE_URL: postgres://xvad:${POSTGRES_PASSWORD:?Set it in docker/.env}@postgres/xvad
     REDIS_URL: redis://redis:6379/0
+  # The portal and the workers share the footage and the encryption key through `data`.
   volumes: ["data:/data", "cache:/cache"]
-  depends_on:
-    postgres: { condition: service_healthy }
-    redis: { condition: service_healthy }
   logging: &logging
     driver: local
 
 x-worker: &worker
   <<: *xvad
+  pull_policy: never # `web` builds the image, as Compose fails when several services build one tag
   command: [worker]
+  depends_on:
+    web: { condition: service_healthy }
   healthcheck:
     test: [CMD, xvad, worker, --check]
     interval: 60s
@@ -33,7 +32,12 @@ x-worker: &worker
 services:
   web:
     <<: *xvad
+    build: { context: .., dockerfile: docker/Dockerfile }
+    pull_policy: build
     command: [serve, --host, 0.0.0.0, --no-worker]
+    depends_on:
+      postgres: { condition: service_healthy }
+      redis: { condition: service_healthy }
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://localhost:8000/healthz')"]
       interval: 15s

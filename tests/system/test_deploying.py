@@ -14,10 +14,10 @@ from types import SimpleNamespace
 import cv2
 import httpx
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.bucket import BUCKET, KEYS, seaweed
 from tests.support.footage import decode
+from tests.support.metrics import read_metrics
 from tests.support.receiver import receiver
 from tests.support.server import free_port, installation, sign_in, wait_until
 from tests.support.services import Service, require
@@ -92,6 +92,18 @@ def site(tmp_path_factory):
         )
 
 
+def test_one_service_builds_the_image_and_the_workers_wait_for_it(tmp_path):
+    require("docker-compose")
+    services = compose_services(tmp_path / "docker", "localhost")
+
+    assert [name for name, service in services.items() if "build" in service] == ["web"]
+    for name in ("worker", "gpu-worker"):
+        assert services[name]["image"] == services["web"]["image"]
+        assert services[name]["pull_policy"] == "never"  # or a stranger's image of that name could be run
+        assert services[name]["volumes"] == services["web"]["volumes"]
+        assert "web" in services[name]["depends_on"]
+
+
 def test_https_is_strict_and_the_checks_pass(site):
     answer = sign_in(site.browser, "owner@example.org")
     assert "Secure" in next(c for c in answer.headers.get_list("set-cookie") if c.startswith("xvad_session"))
@@ -139,12 +151,7 @@ def test_a_worker_elsewhere_scores_through_the_bucket(site, street, result, tmp_
         "succeeded"
     ]
     assert site.browser.get("/metrics").status_code == 401
-    text = site.browser.get("/metrics", headers={"Authorization": "Bearer scrape"}).text
-    metrics = {
-        (s.name, *s.labels.values()): s.value
-        for family in text_string_to_metric_families(text)
-        for s in family.samples
-    }
+    metrics = read_metrics(site.web)
     assert (
         metrics["xvad_jobs_total", "search", "succeeded"],
         metrics["xvad_job_seconds_count", "extract"],
