@@ -21,7 +21,6 @@ STEP_SECONDS = 0.1  # for which a thing is taken to have gone on unseen, at the 
 WAKE = 0.2  # of a happening's peak, that something in its path may score and be part of it
 TOGETHER_SECONDS = 2.0
 CROWD = 4  # this many moving happenings at once are one
-PRELUDE_SECONDS = 2.0  # what began this shortly before trouble with the camera was its start
 
 Cell = tuple[int, int]  # row and column
 
@@ -87,12 +86,6 @@ class Happenings:
                 happening.seen_at = moment.time if happening.alarming else happening.seen_at
             if happening.alarming:
                 happening.end = moment
-
-    def interrupt(self, time: float) -> tuple[list[Happening], Moment | None]:
-        """End them all, for trouble with the camera. Gives those that stand, and when the others began."""
-        happenings = self.finish()
-        starts = [h.start for h in happenings if time - h.start.time <= PRELUDE_SECONDS]
-        return [h for h in happenings if h.start not in starts], min(starts, default=None)
 
     def forget_peaks(self) -> None:
         for happening in self._open:

@@ -42,3 +42,24 @@ def test_a_switch_to_infrared_can_be_taught_but_a_covered_camera_cannot(town, tm
     (alarm,) = wiser.score(covered).events
     with pytest.raises(InputError, match="can't be taught as normal"):
         wiser.teach(covered, alarm)
+
+
+@pytest.mark.parametrize("enters", [0.9, 1.5, 2.1])
+def test_a_runner_just_before_a_harmless_cut_still_alarms(town, tmp_path, enters):
+    lesson = write(tmp_path / "cut.mp4", nuisances.cut(list(town.frames(5, 7, spacing=0))))
+    (cut,) = town.reference.score(lesson).events
+    wiser = town.reference.teach(lesson, cut)
+    assert wiser.score(lesson).events == []
+
+    frames = list(town.frames(5, 3, town.plant("speed", 1, enters=enters), spacing=0))
+    frames += [nuisances.elsewhere(frames[0])] * 5
+    (event,) = wiser.score(write(tmp_path / "runner.mp4", frames)).events
+    assert event.explanation.cause == "speed"
+    assert 1 <= event.start_time < 3
+
+
+def test_a_runner_a_second_before_a_cut_is_not_passed_off_as_the_cut(town, tmp_path):
+    frames = list(town.frames(5, 7, town.plant("speed", 1, enters=1.2), spacing=0))
+    events = town.reference.score(write(tmp_path / "a.mp4", nuisances.cut(frames))).events
+    assert [event.explanation.cause for event in events[:2]] == ["speed", "cut"]
+    assert events[0].start_time > 1

@@ -20,6 +20,11 @@ from xvad_engine.trace import Trace
 from xvad_engine.video.frames import Moment
 
 DECIMALS = 5  # single precision holds no more
+# Trouble with the camera can look like something odd before it is recognised. What began this shortly before
+# is taken for its start. A hand or a pan takes a while to change the view; the rest shows by the next glance.
+GRADUAL_ONSET_SECONDS = 2.0
+SUDDEN_ONSET_SECONDS = 0.5
+GRADUAL_TROUBLES = ("covered", "moved")
 
 
 class FullSearch(Search[FullModel]):
@@ -36,7 +41,7 @@ class FullSearch(Search[FullModel]):
         self._watch = Watch(model.normal, model.settings.cells, model.ignored, self._blocks)
         self._happenings = Happenings(model.threshold)
         self._parts = self._scores = np.empty(0)
-        self._prelude: Moment | None = None
+        self._interrupted: list[Happening] = []  # these wait until the trouble's cause is known
         self._latest: Peak | Moment | None = None  # a moment, while the camera has trouble
 
     def _cross(self) -> None:
@@ -77,9 +82,12 @@ class FullSearch(Search[FullModel]):
         reading, over = self._watch.step(sample)
         alarms += self._troubled(over)
         if reading is None:
-            standing, prelude = self._happenings.interrupt(sample.moment.time)
-            alarms += self._explained(standing)
-            self._prelude, self._latest = self._prelude or prelude, sample.moment
+            for happening in self._happenings.finish():
+                if sample.moment.time - happening.start.time <= GRADUAL_ONSET_SECONDS:
+                    self._interrupted.append(happening)
+                else:
+                    alarms += self._explained([happening])
+            self._latest = sample.moment
             trouble = self._watch.scenery.camera.trouble
             return trouble_score(self._model) if trouble and trouble.alarming else 0.0
         if not (isinstance(self._latest, Peak) and self._latest.reading.evidence is reading.evidence):
@@ -110,14 +118,20 @@ class FullSearch(Search[FullModel]):
         return replace(self._whole, threshold=self._model.threshold)
 
     def _troubled(self, trouble: Trouble | None) -> list[Alarm]:
+        """Return the alarms for trouble that is over, and for what it interrupted."""
         if trouble is None:
             return []
-        start, self._prelude = self._prelude or trouble.first.moment, None
+        interrupted = self._interrupted
+        self._interrupted = []
+        if any(segment.is_trouble and trouble.cause in segment.causes for segment in self._model.segments):
+            return self._explained(interrupted)  # it is harmless, so no alarm of its own stands for them
+        onset = GRADUAL_ONSET_SECONDS if trouble.cause in GRADUAL_TROUBLES else SUDDEN_ONSET_SECONDS
+        first = trouble.first.moment
+        separate = [each for each in interrupted if first.time - each.start.time > onset]
+        start = min((each.start for each in interrupted if each not in separate), default=first)
         if trouble.shown.moment.frame < 0:  # that is in the lead
             trouble.shown = trouble.latest
         if start.frame < 0 and not trouble.latest.home:  # none of this video was searched, which it must say
             start = Moment(1, 0.0)
         alarm = trouble_alarm(self._for_trouble(), trouble)
-        if any(s.is_trouble and alarm.explanation.cause in s.causes for s in self._model.segments):
-            return []
-        return [replace(alarm, start_frame=start.frame, start_time=start.time)]
+        return [*self._explained(separate), replace(alarm, start_frame=start.frame, start_time=start.time)]
