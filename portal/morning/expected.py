@@ -8,6 +8,7 @@ from django.db.models import Count, Sum
 from portal.review.models import Alarm
 from portal.scenes.models import Purpose, Result, Scene, Video
 from xvad_engine.durations import spoken
+from xvad_engine.reference.sensitivity import SUPPORT
 
 WEEK = timedelta(days=7)
 DAY_SECONDS, LEAST_SECONDS = 86400, 3600
@@ -31,7 +32,9 @@ def expected(scenes: Sequence[Scene], until: datetime) -> dict[int, Expected]:
 
 def _of(scene: Scene, seconds: float, alarms: int) -> Expected:
     promised = scene.current.false_alarms_a_day if scene.current else None
-    if seconds >= (LEAST_SECONDS if promised is None else 0.95 * DAY_SECONDS):
+    # Less than a day stands for a whole one only if it holds enough alarms to measure their rate.
+    is_measured = seconds >= LEAST_SECONDS and alarms >= SUPPORT
+    if seconds >= 0.95 * DAY_SECONDS or (promised is None and is_measured):
         return alarms * DAY_SECONDS / seconds, f"Counted in {spoken(seconds)} of footage"
     if promised is None:
         return None, "Too little has been scored to tell"

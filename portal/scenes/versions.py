@@ -14,17 +14,14 @@ if TYPE_CHECKING:
 
 
 def describe(reference: Reference, model: "Model", recipe: Recipe) -> Reference:
-    from xvad_engine.reference.periods import false_alarms_a_day, period_facts  # slow to import
+    from xvad_engine.reference.periods import false_alarms_a_day, overall_summary, period_facts  # slow import
 
     reference.periods = [*map(asdict, period_facts(model))]
     reference.false_alarms_a_day = false_alarms_a_day(model)
     reference.method, reference.settings = model.method, asdict(model.settings)
     reference.footage = [{"name": name, "sha256": sha256} for sha256, name in model.footage.items()]
-    reference.frames, reference.summary = len(model.moments), model.summary
-    if model.periods and (rate := reference.false_alarms_a_day) is not None:
-        reference.summary = (
-            f"Over its periods, expect about {max(rate, 1):,.0f} false alarm{'s' * (rate >= 1.5)} a day."
-        )
+    reference.frames = len(model.moments)
+    reference.summary = overall_summary(model)
     reference.is_scan, reference.recipe_json = bool(getattr(model, "blocks", ())), msgspec.to_builtins(recipe)
     return reference
 

@@ -10,6 +10,7 @@ from portal.scenes.models import Purpose, Reference
 from portal.scenes.stored import model_of
 from xvad_engine.explain.records import CAUSES
 from xvad_engine.options import FALSE_ALARMS
+from xvad_engine.reference.sensitivity import Tail, count_false_alarms
 
 RATES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 450, 600)
 
@@ -42,9 +43,17 @@ def stops(reference: Reference) -> dict[str, Any] | None:
             "threshold": level,
             "alarms": len(peaks) - bisect_left(peaks, level),
             "lost": bisect_left(confirmed, level),
+            "words": _words(tail, level, f"Aims for {count_false_alarms(rate)} an hour"),
         }
         for rate, level in sorted(thresholds.items())
     ]
     place = sorted(thresholds).index(present)
     listed[place] |= {"alarms": len(alarms), "lost": 0}
+    if reference.recipe.false_alarms is None:  # nobody chose its rate
+        listed[place]["words"] = _words(tail, model.threshold, "The default")
     return {"stops": listed, "present": place, "last": len(listed) - 1}
+
+
+def _words(tail: Tail, threshold: float, setting: str) -> str:
+    """Describe a stop: what it asks for, and what the footage shows that it gives."""
+    return f"{setting}, at a threshold of {threshold:.1f}. {tail.promise(threshold)}"

@@ -20,7 +20,8 @@ from xvad_engine.features.lead import lead_of
 from xvad_engine.reference.amending import with_false_alarms, with_lessons
 from xvad_engine.reference.file import read_model, write_model
 from xvad_engine.reference.methods import fit_model
-from xvad_engine.reference.periods import false_alarms_a_day, period_facts
+from xvad_engine.reference.periods import false_alarms_a_day, overall_summary, period_facts
+from xvad_engine.reference.sensitivity import Tail
 from xvad_engine.reference.training import Segment, Training
 from xvad_engine.schedule import OTHER, Hours, Schedule
 from xvad_engine.search import Searcher
@@ -114,7 +115,21 @@ def test_each_period_has_its_own_normal_or_says_what_it_is_compared_with(weekly,
     work, night, other = period_facts(weekly)
     assert (work.has_own_normal, night.has_own_normal, other.has_own_normal) == (True, True, False)
     assert other.summary.startswith("Only 2 seconds of footage falls in it, so it is compared with all the")
-    assert false_alarms_a_day(with_false_alarms(weekly, 0.5)) <= 12.1
+
+
+def test_false_alarms_a_day_are_given_only_if_every_period_has_measured_them(weekly):
+    def as_if_for_a_week(model):
+        peaks = tuple(np.linspace(9, 1.1, 500).tolist())
+        return replace(model, tail=Tail(peaks, 168, 0), periods=tuple(map(as_if_for_a_week, model.periods)))
+
+    known = with_false_alarms(as_if_for_a_week(weekly), 0.5)
+    assert false_alarms_a_day(known) == pytest.approx(12, rel=0.01)
+    assert overall_summary(known) == "Over its periods, expect about 12 false alarms a day."
+
+    partly_known = replace(known, periods=(known.periods[0], with_false_alarms(weekly.periods[1], 0.5)))
+    assert false_alarms_a_day(partly_known) is None
+    assert overall_summary(partly_known).startswith("Not every period has enough normal footage")
+    assert [facts.false_alarms is None for facts in period_facts(partly_known)] == [False, True, False]
 
 
 def test_a_period_can_begin_in_mid_video(weekly, walk):

@@ -28,7 +28,7 @@ def test_one_training_video_two_alarms_at_once_and_a_new_sensitivity(scene, peop
     assert first["rarity"]["hours"] > second["rarity"]["hours"]
     page = people.viewer.page(first["url"])
     assert (first["rarity"]["text"] in page, page.count("/frames/") >= 2) == (True, True)
-    assert "too short to support" in people.viewer.page(f"/scenes/{scene.pk}")
+    assert "The rate of false alarms is not known" in people.viewer.page(f"/scenes/{scene.pk}")
 
     settings = {"name": "Street", "method": "full", "flow": "auto", "labeller": "none"}
     assert "not a number" in people.editor.submit(

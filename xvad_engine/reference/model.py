@@ -130,7 +130,7 @@ class FullModel(Model):
 
     @property
     def false_alarms(self) -> float | None:
-        return None if self.blocks else float(self.tail.per_hour(self.threshold))
+        return None if self.blocks else self.tail.measured_per_hour(self.threshold)
 
     @property
     def summary(self) -> str:

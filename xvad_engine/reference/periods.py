@@ -12,7 +12,7 @@ from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import Features
 from xvad_engine.observer import Listener, Observer
 from xvad_engine.reference.model import FullModel, Model
-from xvad_engine.reference.sensitivity import KEPT_PEAKS, find_peaks
+from xvad_engine.reference.sensitivity import KEPT_PEAKS, count_false_alarms, find_peaks
 from xvad_engine.reference.training import Training
 from xvad_engine.schedule import Schedule
 from xvad_engine.trace import Trace
@@ -29,7 +29,7 @@ class PeriodFacts:
     name: str
     hours_a_week: float
     threshold: float
-    false_alarms: float | None  # an hour; the paper's method promises nothing
+    false_alarms: float | None  # an hour; None by the paper's method, or if the footage is too short to tell
     has_own_normal: bool
     summary: str
 
@@ -120,9 +120,23 @@ def period_facts(model: Model) -> list[PeriodFacts]:
 
 
 def false_alarms_a_day(model: Model) -> float | None:
-    if model.false_alarms is None or model.schedule is None:
-        return model.false_alarms and 24 * model.false_alarms
-    return sum(facts.hours_a_week * (facts.false_alarms or 0) for facts in period_facts(model)) / 7
+    """Return how many to expect, or None unless the footage has measured the rate of every period."""
+    hours_a_week = model.schedule.hours_a_week() if model.schedule else {"": 7 * 24}
+    a_week = 0.0
+    for period, hours in hours_a_week.items():
+        if (rate := model.during(period).false_alarms) is None:
+            return None
+        a_week += hours * rate
+    return a_week / 7
+
+
+def overall_summary(model: Model) -> str:
+    """Say what the fit came to, over all of its periods."""
+    if not (isinstance(model, FullModel) and model.periods):
+        return model.summary
+    if (rate := false_alarms_a_day(model)) is None:
+        return "Not every period has enough normal footage to tell how many false alarms to expect a day."
+    return f"Over its periods, expect about {count_false_alarms(rate)} a day."
 
 
 def near_misses(model: Model, trace: Trace, start: float | None) -> list[float]:

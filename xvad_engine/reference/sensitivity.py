@@ -13,7 +13,7 @@ SLOPES = 2.5, 8.0
 PRIOR_SLOPE, PRIOR_PEAKS = 4.0, 4  # what is assumed when there are few, and how many it counts as
 PAUSE_SECONDS = 2  # a score must stay under half a peak this long for the next rise to be another alarm
 DEFAULT_HOURS, DEFAULT_RATES = (1 / 6, 3), (30, 1)  # of training footage, and false alarms an hour
-SUPPORT = 2.5  # alarms that the held-out footage must hold, for a rate to be more than a guess
+SUPPORT = 2.5  # alarms that the held-out footage must hold, for a rate to count as measured
 MIN_THRESHOLD = 1.0
 SCAN_MOMENTS = 3
 
@@ -59,14 +59,32 @@ class Tail:
         default = math.exp(np.interp(math.log(self.hours), np.log(DEFAULT_HOURS), np.log(DEFAULT_RATES)))
         return round(max(self.score_at(default), floor, MIN_THRESHOLD), 3)
 
+    @property
+    def lowest_measurable(self) -> float:
+        """The lowest rate an hour that this much footage can measure."""
+        return SUPPORT / self.hours
+
+    def measured_per_hour(self, score: float) -> float | None:
+        """Return how often the score is reached, or None if the footage is too short to tell."""
+        rate = float(self.per_hour(score))
+        return rate if rate >= self.lowest_measurable else None
+
     def promise(self, threshold: float) -> str:
-        rate, least = self.per_hour(threshold), SUPPORT / self.hours
-        figure = f"about {_rounded(rate)}" if rate >= 0.95 else "fewer than 1"
-        said = f"Expect {figure} false alarm{'s' * (not figure.endswith(' 1'))} an hour."
-        if max(rate, 1) < least:
-            said += f" That is a guess: {spoken(3600 * self.hours)} of footage is too short"
-            said += f" to support a figure under {_rounded(least)}."
-        return said
+        """Say how many false alarms to expect at this threshold, as far as the footage shows."""
+        if (rate := self.measured_per_hour(threshold)) is not None:
+            return f"Expect about {count_false_alarms(rate)} an hour."
+        if self.lowest_measurable <= 1:
+            return "Expect fewer than 1 false alarm an hour."
+        return (
+            f"The rate of false alarms is not known: {spoken(3600 * self.hours)} of normal footage is "
+            f"too short to measure one under {_rounded(self.lowest_measurable)} an hour."
+        )
+
+
+def count_false_alarms(count: float) -> str:
+    """Word a number of false alarms, to two significant figures."""
+    figure = _rounded(count)
+    return f"{figure} false alarm" if figure == "1" else f"{figure} false alarms"
 
 
 def _rounded(rate: float) -> str:
