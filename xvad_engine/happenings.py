@@ -9,7 +9,7 @@ import numpy as np
 
 from xvad_engine.channels.watch import CAUSES, STAY, Reading
 from xvad_engine.features.sampling import GAP_SECONDS
-from xvad_engine.trail import TrailMaker, box_around
+from xvad_engine.trail import HIDDEN, ScoreKeeper, TrailMaker, box_around
 from xvad_engine.video.frames import Moment
 
 FAINT = 0.4  # of the threshold; a happening is followed for as long as it scores this
@@ -55,6 +55,7 @@ class Happening:
     crossing: bool = False  # it shared its blob, in the last sample, with something unlike it
     strongest: np.ndarray = field(default_factory=lambda: np.zeros(len(CAUSES)))  # each cause's highest part
     trail: TrailMaker = field(default_factory=TrailMaker)
+    scores: ScoreKeeper = field(default_factory=ScoreKeeper)
 
 
 class Happenings:
@@ -71,6 +72,7 @@ class Happenings:
         self._open = [h for h in self._open if h not in ended]
         for happening in self._open:
             self._follow(happening, reading, parts, scores)
+            happening.scores.add(self._score_of(happening, parts, scores), reading.sample.moment.frame)
         if scores.max() >= self.threshold:
             _, labels = cv2.connectedComponents((scores >= FAINT * self.threshold).view(np.uint8))
             for label in np.unique(labels[scores >= self.threshold]).tolist():
@@ -90,6 +92,7 @@ class Happenings:
     def forget_peaks(self) -> None:
         for happening in self._open:
             happening.earlier, happening.peak = happening.peak.score, replace(happening.peak, score=0.0)
+            happening.scores = ScoreKeeper()
 
     def finish(self) -> list[Happening]:
         ended, self._open, self._together = self._open, [], {}
@@ -110,6 +113,12 @@ class Happenings:
             moves = 1 - happening.causes[STAY] ** 2
             happening.velocity += 0.5 * (moves * reading.velocity[cell][::-1] - happening.velocity)
             happening.causes = _unit(happening.causes + sample.interval * _unit(parts[:, *cell]))
+
+    def _score_of(self, happening: Happening, parts: np.ndarray, scores: np.ndarray) -> float:
+        """Return the score where the happening is, unless something unlike it hides its own."""
+        cell = tuple(happening.position.astype(int))
+        is_alike = happening.causes @ _unit(parts[:, *cell]) >= KINDRED
+        return float(scores[cell]) if is_alike or scores[cell] < FAINT * self.threshold else HIDDEN
 
     def _claim(self, blob: np.ndarray, reading: Reading, parts: np.ndarray, scores: np.ndarray) -> None:
         moment, top = reading.sample.moment, highest_cell(scores * blob)
@@ -134,6 +143,7 @@ class Happenings:
                 moment, moment, slot, peak, position, causes, moment.time, np.zeros_like(blob), top, top
             )
             self._open.append(owner)
+        owner.scores.add(peak.score, moment.frame)
         others = [h for h in near if h is not owner]
         # Where two cross their scores add up, which says nothing about either.
         core = blob & (scores >= max(FAINT * self.threshold, peak.score / 2))
@@ -181,6 +191,7 @@ class Happenings:
             older.area |= younger.area
             older.strongest = np.maximum(older.strongest, younger.strongest)
             older.trail.absorb(younger.trail)
+            older.scores.absorb(younger.scores)
             older.causes = _unit(older.causes + younger.causes)
             older.alarming |= younger.alarming
             older.is_crowd |= younger.is_crowd

@@ -40,9 +40,16 @@ class Trace:
 
     @property
     def top(self) -> float:
-        """The height to draw it to. Only the paper's thresholds are under 1, and its scores stop there."""
+        """The height to draw all of it to."""
+        return self.top_for(float(self.scores.max()))
+
+    def top_for(self, score: float) -> float:
+        """Return a height that shows this score and every threshold.
+
+        Only the paper's thresholds are under 1, and its scores stop there.
+        """
         highest = max(level for *_, level in self.levels)
-        return 1.0 if highest < 1 else round(max(float(self.scores.max()), 1.5 * highest), 1)
+        return 1.0 if highest < 1 else round(max(score, 1.5 * highest), 1)
 
     @property
     def levels(self) -> list[tuple[float, float, float]]:

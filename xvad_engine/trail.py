@@ -1,4 +1,4 @@
-"""Where a happening was, frame by frame."""
+"""Where a happening was and what it scored, frame by frame."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,13 @@ import numpy as np
 from xvad_engine.features.settings import Box
 
 STEP_SECONDS, MOST_STEPS = 0.2, 150
+MOST_SCORES = 200  # that are kept of one happening
+HIDDEN = float("inf")  # stands for a score that is unknown, like any that is above the peak
 SAMPLES = 200  # frames at which two trails are compared
 
 Step = tuple[int, float, float, float, float]  # a frame and a box
 Trail = tuple[Step, ...]  # in order of frames; the box glides from each step to the next
+Scores = tuple[tuple[int, float | None], ...]  # each a frame and its score if that is known, in order
 
 
 def boxes_at(trail: Trail, frames: np.ndarray) -> np.ndarray:
@@ -65,6 +68,37 @@ class TrailMaker:
 
     def finish(self) -> Trail:
         return tuple((frame, *box) for _, frame, box in sorted(self._steps.values()))
+
+
+class ScoreKeeper:
+    """Keeps few scores however long the happening lasts: the highest of each stretch of frames."""
+
+    def __init__(self) -> None:
+        self._frames = 1  # in a stretch
+        self._highest: dict[int, tuple[float, int]] = {}
+
+    def add(self, score: float, frame: int) -> None:
+        stretch = frame // self._frames
+        self._highest[stretch] = max(self._highest.get(stretch, (score, frame)), (score, frame))
+        if len(self._highest) > MOST_SCORES:
+            held = self._highest.values()
+            self._highest = {}
+            self._frames *= 2
+            for each in held:
+                self.add(*each)
+
+    def absorb(self, other: "ScoreKeeper") -> None:
+        for each in other._highest.values():
+            self.add(*each)
+
+    def finish(self, last_frame: int, peak_frame: int, peak: float) -> Scores:
+        """Return the scores up to the last frame, of which the peak is the highest.
+
+        A higher one is unknown: something odd was near, and two scores that add up say nothing of either.
+        """
+        own = {frame: score if score <= peak else None for score, frame in self._highest.values()}
+        own[peak_frame] = peak
+        return tuple((frame, own[frame]) for frame in sorted(own) if frame <= last_frame)
 
 
 def union(one: Box, other: Box) -> Box:

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
+import msgspec
 import numpy as np
 
 from portal.clock.zones import iso
 from portal.review import deciding, discussion
 from portal.review.models import Alarm, Annotation
 from portal.review.nearest import source_of
+from portal.review.subjects import with_own_scores
 from portal.scenes import pictures
 from portal.scenes.models import Video
 from portal.scenes.stored import timeline_of, trace_of
@@ -61,7 +63,8 @@ def alarm_rows(alarms: Iterable[Alarm], site: str) -> Iterator[Row]:
             *(a.assignee and a.assignee.email, a.comment_count, a.group, *a.box, site + a.get_absolute_url()),
             *map(iso, (a.started_at, a.peaked_at, a.ended_at)),
         )
-        yield dict(zip(ALARM_COLUMNS, values, strict=True)) | {"trail": a.trail, "explanation": a.details}
+        nested = {"trail": a.trail, "explanation": msgspec.to_builtins(a.explanation)}
+        yield dict(zip(ALARM_COLUMNS, values, strict=True)) | nested
 
 
 def annotation_rows(annotations: Iterable[Annotation]) -> Iterator[Row]:
@@ -118,7 +121,7 @@ def alarm_page(alarm: Alarm) -> IO[bytes]:
         ],
         alarm=alarm.record,
         figure=Figure(alarm.explanation, frame or None, nearest or None, alarm.found_objects),
-        trace=trace_panel(trace, trace.outline(TRACE_POINTS), alarm.record),
+        trace=trace_panel(trace, trace.outline(TRACE_POINTS), with_own_scores(alarm)),
         sections=sections,
     )
     return io.BytesIO(html.encode())
@@ -128,8 +131,9 @@ def alarm_figure(alarm: Alarm) -> IO[bytes]:
     from xvad_engine.explain.png import figure_png  # Matplotlib is slow to import
 
     frame, nearest = _stills(alarm)
+    record = with_own_scores(alarm)
     return io.BytesIO(
-        figure_png(_title(alarm), alarm.record, trace_of(alarm.result), frame, nearest, alarm.found_objects)
+        figure_png(_title(alarm), record, trace_of(alarm.result), frame, nearest, alarm.found_objects)
     )
 
 
@@ -140,7 +144,10 @@ def alarm_clip(alarm: Alarm) -> IO[bytes]:
 
 
 def _title(alarm: Alarm) -> str:
-    return f"{alarm.video.scene}: {alarm.title}"
+    title = f"{alarm.video.scene}: {alarm.title}"
+    if alarm.score > alarm.explanation.score:  # lists give the highest score of all its parts
+        title += f", which reaches {alarm.score:.3f} in a later file"
+    return title
 
 
 def _stills(alarm: Alarm) -> tuple[bytes, bytes]:

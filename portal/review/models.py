@@ -3,13 +3,12 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
-import numpy as np
 from django.db import models
 from django.urls import reverse
 
 from portal.clock.zones import written
 from portal.scenes.models import Reference, Result, Scene, Video
-from portal.scenes.pictures import ZOOM, loop_url
+from portal.scenes.pictures import loop_url, zoom_for
 from portal.teams.models import User
 from portal.text import NAME_LIMIT
 from xvad_engine.durations import clock
@@ -18,7 +17,7 @@ from xvad_engine.explain.figure import Figure
 from xvad_engine.explain.records import Explanation
 from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
-from xvad_engine.trail import Extent, boxes_at
+from xvad_engine.trail import Extent
 
 ANCHOR_FIELDS = ("video_id", "start_frame", "end_frame", "left", "top", "right", "bottom", "trail")
 
@@ -205,14 +204,11 @@ class Alarm(Anchored):
     @property
     def zoom(self) -> float:
         """The share of the picture's height in which to show it close up."""
-        _, top, _, bottom = boxes_at(self.extent.trail, np.array(self.peak_frame))
-        return float(np.clip(2.2 * (bottom - top), ZOOM, 1))
+        return zoom_for(self.explanation.subject_box, self.explanation.picture)
 
     @property
     def loop_url(self) -> str:
-        why = self.explanation
-        box = why.cell_box(why.top_cells[0]) if why.top_cells else self.box
-        return loop_url(self.video_id, self.peak_frame, box, self.zoom)
+        return loop_url(self.video_id, self.peak_frame, self.explanation.subject_box, self.zoom)
 
     def figure(self, nearest_url: str | None = None, objects_note: str = "") -> Figure:
         url = reverse("still", args=[self.video_id, self.peak_frame])

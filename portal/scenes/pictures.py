@@ -12,16 +12,29 @@ from portal.scenes.stored import footage_of, timeline_of
 from portal.storage import open_stored, storage
 from xvad_engine import excerpts
 from xvad_engine.errors import InputError
-from xvad_engine.features.settings import Box
+from xvad_engine.features.settings import Box, Size
 from xvad_engine.video.frames import COPY_TICKS, NO_STAMP, Moment
 
 ZOOM = 0.4  # of the picture's height, that a loop shows at the least
 LOOP_SECONDS, LOOP_FPS = 2.4, 12.5
+LOOP_ASPECT = 4 / 3
+ROOM_ACROSS, ROOM_DOWN = 1.3, 1.8  # times a subject's size, that a close-up shows at the least
+
+
+def zoom_for(box: Box, picture: Size) -> float:
+    """Return the share of the picture's height in which a loop and a thumbnail both show the whole box."""
+    width = (box[2] - box[0]) * max(picture[0] / picture[1] / LOOP_ASPECT, 1)
+    height = box[3] - box[1]
+    return min(max(ROOM_ACROSS * width, ROOM_DOWN * height, ZOOM), 1)
 
 
 def loop_url(video_id: int, frame: int, box: Box, zoom: float = ZOOM) -> str:
     place = {"x": (box[0] + box[2]) / 2, "y": (box[1] + box[3]) / 2, "zoom": zoom}
-    query = urlencode({name: f"{value:.3f}" for name, value in place.items()})
+    size = {
+        "width": box[2] - box[0],
+        "height": box[3] - box[1],
+    }  # for the page, which marks the box's corners
+    query = urlencode({name: f"{value:.3f}" for name, value in (place | size).items()})
     return f"{reverse('loop', args=[video_id, frame])}?{query}"
 
 

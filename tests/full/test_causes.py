@@ -10,6 +10,7 @@ from tests.support.planted import CAUSES, SECONDS
 from xvad_engine.demo.clips import LANES, SHIRTS, TROUSERS
 from xvad_engine.demo.drawing import HEIGHT, WIDTH, Figure
 from xvad_engine.explain.records import CHANNELS
+from xvad_engine.trail import MOST_SCORES, ScoreKeeper
 
 OPENINGS = {
     "speed": r"Moving \d\.\d× faster than usual here",
@@ -64,6 +65,9 @@ def test_speeds_are_told_truly_and_scores_and_rarity_keep_rising(town, tmp_path)
         left, top, right, bottom = event.explanation.cell_box(event.explanation.top_cells[0])
         assert left - 0.04 < figure.x(event.peak_time) / WIDTH < right + 0.04
         assert top < ground / HEIGHT < bottom + figure.height / HEIGHT
+        left, top, right, bottom = event.explanation.subject_box
+        assert left < figure.x(event.peak_time) / WIDTH < right < left + 0.3
+        assert top * HEIGHT < ground - 0.85 * figure.height < ground - 0.15 * figure.height < bottom * HEIGHT
         events.append((event.score, event.explanation.rarity.hours))
     for series in zip(*events, strict=True):
         assert series[0] * 1.1 < series[1] < series[2] / 1.1
@@ -88,10 +92,23 @@ def test_two_at_once_are_two_alarms_and_a_stampede_is_one(town, tmp_path):
     assert event.explanation.cause == "speed"
 
 
+def test_a_long_alarm_keeps_few_scores_and_its_highest():
+    keeper = ScoreKeeper()
+    for frame in range(100_000):
+        keeper.add(7 if frame == 31_415 else 3, frame)
+    scores = keeper.finish(99_999, 12, 9)
+    assert len(scores) <= MOST_SCORES + 1
+    assert [each for each in scores if each[1] > 3] == [(12, 9), (31_415, 7)]
+
+
 def test_two_that_cross_stay_two(town, tmp_path):
     both = town.plant("direction", 1, enters=0), town.plant("speed", 3, enters=2)
     events = town.reference.score(town.film(tmp_path / "a.mp4", 11, 8, *both, spacing=0)).events
     assert [event.explanation.cause for event in events] == ["direction", "speed"]
+    for event in events:
+        known = [(score, frame) for frame, score in event.explanation.own_scores if score is not None]
+        assert max(known) == (event.score, event.peak_frame)
+        assert len(known) > (event.end_frame - event.start_frame) / 2
 
 
 def test_a_runner_who_passes_behind_something_is_still_one_alarm(town, tmp_path):

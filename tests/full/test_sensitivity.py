@@ -10,6 +10,7 @@ from tests.support.footage import training
 from tests.support.planted import Gravel
 from xvad_engine import Reference
 from xvad_engine.channels.blocks import deal
+from xvad_engine.explain.rarity import rarity
 from xvad_engine.features.chunk import MOTION, PATCH, FullFeatures
 from xvad_engine.features.settings import choose_settings
 from xvad_engine.observer import Observer
@@ -64,12 +65,37 @@ def tail(hours, seed=0):
     return Tail(tuple(sorted(peaks.tolist(), reverse=True)), hours, 0)
 
 
-def test_the_default_tightens_as_footage_grows_and_says_when_it_is_a_guess():
+def test_the_default_tightens_as_footage_grows_and_says_when_it_cannot_be_measured():
     tails = [tail(hours) for hours in (0.02, 0.5, 1, 3, 24)]
     rates = [each.per_hour(each.threshold(None)) for each in tails]
     assert rates == pytest.approx([30, 8.2, 3.6, 1, 1], rel=0.03)
     assert ["too short" in each.promise(each.threshold(None)) for each in tails] == [True] + [False] * 4
     assert "too short" in tails[1].promise(tails[1].threshold(1))
+
+
+@pytest.mark.parametrize(
+    ("hours", "asked", "words"),
+    [
+        (1 / 150, 0.1, "The rate of false alarms is not known: 24 seconds of normal footage is too short"),
+        (1 / 150, 30, "The rate of false alarms is not known"),
+        (1, 1, "too short to measure one under 2.5 an hour."),
+        (1, 10, "Expect about 10 false alarms an hour."),
+        (3, 0.01, "Expect fewer than 1 false alarm an hour."),
+        (24, 0.5, "Expect about 0.5 false alarms an hour."),
+    ],
+)
+def test_a_rate_is_promised_only_if_the_footage_can_measure_it(hours, asked, words):
+    curve = tail(hours)
+    promise = curve.promise(curve.threshold(asked))
+    assert words in promise
+    assert ("Expect" in promise) != ("too short" in promise)
+
+
+def test_a_rarity_is_never_worded_as_longer_than_the_footage(town, runner):
+    (event,) = town.reference.score(runner).events
+    assert event.explanation.rarity.hours > town.reference.model.tail.hours
+    assert event.explanation.rarity.text == "too rare to measure in 70 seconds of normal footage"
+    assert rarity(town.reference.model, 1 / 120).text == "about once in 30 seconds of normal footage"
 
 
 def test_one_real_happening_in_training_barely_moves_the_threshold():

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from xvad_engine.durations import clock
 from xvad_engine.explain.records import CHANNELS, Alarm, Explanation
+from xvad_engine.explain.subject import own_scores
 from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.trace import Trace
@@ -71,11 +72,21 @@ class Figure:
 
 
 def trace_panel(trace: Trace, outline: np.ndarray, alarm: Alarm | None) -> Markup:
-    """The trace through the frames of `outline`, with one alarm marked."""
+    """Draw the trace through the frames of `outline`, dimmed behind an alarm's own score if one is given."""
     duration = float(trace.timeline["time"][-1]) or 1.0
-    xs, ys = 1000 * trace.timeline["time"][outline] / duration, 100 * (1 - trace.scores[outline] / trace.top)
-    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
-    return _macro("trace_panel", points, duration, trace.levels, trace.top, alarm)
+    top = trace.top_for(alarm.score) if alarm else trace.top
+
+    def points(frames: np.ndarray, scores: np.ndarray) -> str:
+        xs = 1000 * trace.timeline["time"][frames] / duration
+        ys = 100 * (1 - scores / top)
+        return " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
+
+    whole = points(outline, trace.scores[outline])
+    own = []
+    if alarm:
+        frames, scores = own_scores(alarm, trace, TRACE_POINTS)
+        own = [points(frames[run], scores[run]) for run in np.ma.clump_unmasked(np.ma.masked_invalid(scores))]
+    return _macro("trace_panel", whole, own, duration, trace.levels, top, alarm)
 
 
 def page(template: str, **context: object) -> str:

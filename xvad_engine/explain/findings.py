@@ -1,6 +1,5 @@
 """What each cause found at a peak: the measurement, its words, and the nearest normal example."""
 
-import math
 from dataclasses import dataclass
 
 import cv2
@@ -10,6 +9,7 @@ from xvad_engine.channels import WHOLE
 from xvad_engine.channels.motion import CRAWL, HEADINGS, polar
 from xvad_engine.channels.watch import DIRECTION, KIND, SPEED, STAY, Reading
 from xvad_engine.durations import spoken
+from xvad_engine.explain.records import whole_seconds
 from xvad_engine.features.settings import CELL_SIDE, Box
 from xvad_engine.reference.model import FullModel
 
@@ -105,9 +105,8 @@ def _stay(model: FullModel, reading: Reading, sources: np.ndarray) -> Finding:
     seconds, usual = float(reading.dwell[y, x]), float(reading.longest[y, x])
     origin = int(stays.origins[y, x])
     stayed = origin >= 0 and usual >= 1 and reading.fold == WHOLE
-    before = (
-        f"nothing usually stays over {spoken(math.ceil(usual))}" if usual >= 1 else "nothing usually stays"
-    )
+    longest = whole_seconds(usual)
+    before = f"nothing usually stays over {spoken(longest)}" if longest else "nothing usually stays"
     return Finding(
         seconds,
         usual,

@@ -6,10 +6,10 @@ import numpy as np
 
 from xvad_engine.channels.fusion import contributions
 from xvad_engine.channels.watch import CAUSES, DIRECTION, KIND, PLACE
-from xvad_engine.durations import spoken
 from xvad_engine.explain.build import nearest_at
 from xvad_engine.explain.findings import Finding, find
 from xvad_engine.explain.likeness import full_look
+from xvad_engine.explain.rarity import rarity
 from xvad_engine.explain.records import (
     CHANNELS,
     Alarm,
@@ -17,7 +17,6 @@ from xvad_engine.explain.records import (
     Explanation,
     NearestNormal,
     Part,
-    Rarity,
     alarm_of,
     short,
 )
@@ -27,7 +26,6 @@ from xvad_engine.reference.model import FullModel
 from xvad_engine.trail import box_around
 
 SECOND_CAUSE = 0.2  # the share of the score from which the sentence names one
-YEAR_HOURS = 365 * 24
 NOTHING = "Nothing here departs from normal."
 
 
@@ -95,16 +93,10 @@ def explain_happening(model: FullModel, happening: Happening) -> Alarm:
     causes = (
         name for name, took_part in zip(CAUSES, real, strict=True) if took_part or name == explanation.cause
     )
-    explanation = replace(explanation, causes=tuple(causes))
+    scores = happening.scores.finish(happening.end.frame, explanation.frame, peak.score)
+    explanation = replace(explanation, causes=tuple(causes), own_scores=scores)
     more = {"slot": happening.slot, "trail": trail, "look": full_look(model, peak, explanation)}
     return alarm_of(happening.start, happening.end, box_around(happening.area), explanation, **more)
-
-
-def rarity(model: FullModel, hours: float) -> Rarity:
-    footage = "footage like this" if model.blocks else "normal footage"
-    often = "less than once a year in" if hours > YEAR_HOURS else f"about once in {spoken(3600 * hours)} of"
-    basis = f", estimated from only {spoken(3600 * model.tail.hours)}" if hours > model.tail.hours else ""
-    return Rarity(short(hours), f"{often} {footage}{basis}")
 
 
 def nearest_for(model: FullModel, finding: Finding, cause: str) -> NearestNormal:

@@ -14,11 +14,13 @@ from matplotlib.patches import Rectangle
 from xvad_engine.durations import clock
 from xvad_engine.explain.figure import TRACE_POINTS, heat_colour
 from xvad_engine.explain.records import Alarm, Explanation
+from xvad_engine.explain.subject import own_scores
 from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Objects
 from xvad_engine.trace import Trace
 
 TOP, NEXT, NORMAL, OBJECT, LINE, PLAIN = "#ff2d1a", "#ffa500", "#19c8ff", "#2ee66b", "#2456d6", "#8791a1"
+VEIL = "#00000066"
 
 _drawing = threading.Lock()  # Matplotlib's font caches are shared
 
@@ -59,10 +61,22 @@ def _outline(axes: Axes, box: Box, **style: object) -> None:
     axes.add_patch(Rectangle(box[:2], box[2] - box[0], box[3] - box[1], **{"fill": False} | style))  # type: ignore[arg-type]
 
 
+def _point_out(axes: Axes, why: Explanation) -> None:
+    """Box and label the subject, and dim the rest of the picture."""
+    left, top, right, bottom = why.subject_box
+    for side in ((0, 0, 1, top), (0, bottom, 1, 1), (0, top, left, bottom), (right, top, 1, bottom)):
+        _outline(axes, side, fill=True, facecolor=VEIL, linewidth=0, antialiased=False)
+    _outline(axes, why.subject_box, color="white", linewidth=2)
+    corner = (left if left < 0.5 else right, max(top - 0.02, 0.05))
+    axes.text(*corner, why.label, color="white", fontweight="bold", ha="left" if left < 0.5 else "right")
+
+
 def _where(axes: Axes, why: Explanation, jpeg: bytes | None, objects: Objects | None) -> None:
     candidate = why.candidate(objects)
     named = f"; {candidate.label}, model-labelled" if candidate else ""
     _picture(axes, f"(a) Frame {why.frame} at {clock(why.time)}{named}", why, jpeg)
+    if why.heat:
+        _point_out(axes, why)
     for cell, level in enumerate(why.levels):
         _outline(axes, why.cell_box(cell), fill=True, facecolor=heat_colour(level), linewidth=0)
     for rank, cell in reversed(list(enumerate(why.top_cells))):
@@ -79,13 +93,16 @@ def _where(axes: Axes, why: Explanation, jpeg: bytes | None, objects: Objects | 
 
 def _when(axes: Axes, alarm: Alarm, trace: Trace) -> None:
     frames = trace.outline(TRACE_POINTS)
-    axes.plot(trace.timeline["time"][frames], trace.scores[frames], color=LINE, linewidth=1)
+    axes.plot(trace.timeline["time"][frames], trace.scores[frames], color=PLAIN, linewidth=0.7)
+    frames, scores = own_scores(alarm, trace, TRACE_POINTS)
+    axes.plot(trace.timeline["time"][frames], scores, color=LINE, linewidth=1.6)
     for start, end, level in trace.levels:
         axes.hlines(level, start, end, color=PLAIN, linestyle=":")
     axes.axvspan(alarm.start_time, alarm.end_time, color=TOP, alpha=0.15)
     axes.plot(alarm.peak_time, alarm.score, "o", color=TOP)
-    axes.set(xlabel="Seconds", ylim=(0, 1.04 * trace.top), xmargin=0)
-    axes.set_title(f"(b) Score {alarm.score:.3f}; dotted, the threshold", loc="left", fontsize=10)
+    axes.set(xlabel="Seconds", ylim=(0, 1.04 * trace.top_for(alarm.score)), xmargin=0)
+    title = f"(b) Its score, up to {alarm.score:.3f}; grey, the whole picture's; dotted, the threshold"
+    axes.set_title(title, loc="left", fontsize=10)
 
 
 def _bars(axes: Axes, why: Explanation) -> None:

@@ -1,6 +1,8 @@
 """Explanations and alarms as plain records. They are stored and exported as JSON, field for field."""
 
+import math
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from xvad_engine.features.settings import GRID, Box, Size, cell_box
 from xvad_engine.maps import heat_levels
 from xvad_engine.objects.records import Detection, Objects
 from xvad_engine.reference.training import HARMLESS_TROUBLES, Segment
-from xvad_engine.trail import Trail
+from xvad_engine.trail import Scores, Trail, box_around
 from xvad_engine.video.frames import Moment
 
 MEANINGS = {
@@ -34,7 +36,14 @@ CAUSES = {
     "direction": ("motion", "Direction", "heading {heading}; usually {usual_heading}"),
     "place": ("motion", "Place", "{value:.1f} s of movement seen here; {usual:.0f} s at the busiest place"),
     "kind": ("appearance", "Kind of thing", "{value:.2f} from the nearest look; usually up to {usual:.2f}"),
-    "stay": ("stillness", "Time stayed", "{value:.0f} s; usually up to {usual:.0f} s"),
+    "stay": ("stillness", "Time stayed", "{value:.0f} s; usually up to {usual_stay} s"),
+}
+LABELS = {  # for an alarm's box, by its cause
+    "speed": "Too fast",
+    "direction": "Unusual direction",
+    "place": "Unusual place",
+    "kind": "New kind of thing",
+    "stay": "Left or staying",
 }
 CHANNELS = {name: channel for name, (channel, *_) in CAUSES.items()}
 EXAMPLES = {
@@ -43,12 +52,25 @@ EXAMPLES = {
     "stillness": "That spot in normal footage, at its longest stay if it had one",
     "camera": "The scene's usual view",
 }
+# To be part of an alarm's subject, a cell must reach these shares of the alarm's score and of the threshold.
+SUBJECT_OF_SCORE = 0.3
+SUBJECT_OF_THRESHOLD = 0.5
 LOOK_UNIT = 32  # what 1 is stored as, in the signed bytes of a look
 COMPASS = ("right", "down and right", "down", "down and left", "left", "up and left", "up", "up and right")
 
 
 def compass(degrees: float) -> str:
     return COMPASS[round(degrees / 45) % 8]
+
+
+def label_of(cause: str) -> str:
+    """Return the few words that stand on an alarm's box. The paper's method names no cause, and has none."""
+    return LABELS.get(cause, cause.capitalize())
+
+
+def whole_seconds(longest_stay: float) -> int:
+    """Round the longest usual stay as it is shown everywhere. One of under a second is no stay."""
+    return math.ceil(longest_stay) if longest_stay >= 1 else 0
 
 
 def short(value: float) -> float:
@@ -70,8 +92,12 @@ class Deviation:
     @property
     def reading(self) -> str:
         """Of one of the full method's descriptors."""
-        heading, usual_heading = compass(self.value or 0), compass(self.usual)
-        return CAUSES[self.name][2].format(**vars(self), heading=heading, usual_heading=usual_heading)
+        return CAUSES[self.name][2].format(
+            **vars(self),
+            heading=compass(self.value or 0),
+            usual_heading=compass(self.usual),
+            usual_stay=whole_seconds(self.usual),
+        )
 
 
 @dataclass(frozen=True)
@@ -86,7 +112,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Rarity:
-    hours: float  # of normal footage, in which to expect one alarm this high
+    hours: float  # of normal footage, in which to expect one alarm this high; it may be extrapolated
     text: str
 
 
@@ -130,15 +156,43 @@ class Explanation:
     rarity: Rarity | None = None
     causes: tuple[str, ...] = ()  # every one that had a real part in its alarm, at any time
     period: str = ""  # of the week, if it was compared with that one's own normal
+    own_scores: Scores = ()  # of its alarm's subject alone, whatever else is in the picture
 
     def cell_box(self, cell: int) -> Box:
         return cell_box(self.grid, cell, self.shape)
 
     @property
+    def label(self) -> str:
+        return label_of(self.cause)
+
+    @property
+    def subject(self) -> np.ndarray:
+        """A (rows, columns) mask of what is explained: the top cell, and the odd cells joined to it."""
+        odd = np.zeros(self.shape[::-1], bool)
+        if self.heat:
+            least = max(SUBJECT_OF_SCORE * self.score, SUBJECT_OF_THRESHOLD * self.threshold)
+            odd.flat[:] = np.array(self.heat) >= least
+        odd.flat[list(self.top_cells)] = True
+        found = np.zeros_like(odd)
+        waiting = [divmod(cell, self.shape[0]) for cell in self.top_cells[:1]]
+        while waiting:
+            row, column = waiting.pop()
+            if 0 <= row < self.shape[1] and 0 <= column < self.shape[0] and odd[row, column]:
+                odd[row, column] = False
+                found[row, column] = True
+                waiting += [(row + down, column + across) for down, across in product((-1, 0, 1), repeat=2)]
+        return found
+
+    @property
+    def subject_box(self) -> Box:
+        """The box around the whole subject. Trouble with the camera is of the whole picture."""
+        return box_around(self.subject, self.grid) if self.top_cells else self.grid
+
+    @property
     def levels(self) -> list[float]:
-        """Each cell's place on the heat-map's scale."""
-        scores = self.percentiles or self.heat
-        return heat_levels(np.array(scores), self.threshold).tolist() if scores else []
+        """Each cell's place on the heat-map's scale. By the full method, only the subject has any heat."""
+        scores = np.array(self.heat) * self.subject.ravel() if self.heat else np.array(self.percentiles)
+        return heat_levels(scores, self.threshold).tolist() if len(scores) else []
 
     @property
     def nearest_box(self) -> Box | None:

@@ -2,7 +2,7 @@
 
 from xvad_engine.channels.camera import Trouble
 from xvad_engine.explain.build import nearest_at
-from xvad_engine.explain.full import rarity
+from xvad_engine.explain.rarity import rarity
 from xvad_engine.explain.records import Alarm, Explanation, Part, alarm_of
 from xvad_engine.reference.model import FullModel
 from xvad_engine.video.frames import Moment

@@ -1,5 +1,7 @@
 // <x-loop data-url>: a few seconds of one spot. All loops keep one clock, so those side by side are in step.
 const SECONDS = 2.4; // as the server cuts them, with the frame in question in the middle
+const LEAST_REACH = 30; // pixels from the middle of the marked box to its edges
+const CORNER = 10; // pixels of each edge that are drawn
 
 const playing = new Set();
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -57,10 +59,14 @@ class Loop extends HTMLElement {
     context.drawImage(this.strip, 0, index * height, width, height, 0, 0, width, height);
     const path = new Path2D();
     const [x, y] = [(width * (this.spot.x - left)) / (right - left), (height * (this.spot.y - top)) / (bottom - top)];
+    const reachAcross = Math.max((width * this.spot.width) / (right - left) / 2, LEAST_REACH);
+    const reachDown = Math.max((height * this.spot.height) / (bottom - top) / 2, LEAST_REACH);
     for (const [across, down] of [[1, 1], [1, -1], [-1, 1], [-1, -1]]) {
-      path.moveTo(x + 30 * across, y + 22 * down);
-      path.lineTo(x + 30 * across, y + 30 * down);
-      path.lineTo(x + 22 * across, y + 30 * down);
+      const cornerX = x + reachAcross * across;
+      const cornerY = y + reachDown * down;
+      path.moveTo(cornerX, cornerY - CORNER * down);
+      path.lineTo(cornerX, cornerY);
+      path.lineTo(cornerX - CORNER * across, cornerY);
     }
     stroke(context, path, "#fff");
     if (settings.arrows && !this.row) stroke(context, arrowsPath(arrows[index]), "#f6d746");

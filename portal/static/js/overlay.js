@@ -4,6 +4,8 @@ import { getJSON } from "./live.js";
 
 const KEPT_CHUNKS = 12;
 const COLOURS = { top: "#ff2d1a", next: "#ffa500", object: "#2ee66b", note: "#ff8ae8", chosen: "#19c8ff", alarm: "#fff" };
+const VEIL = "#0006"; // over all but an alarm's subject
+const DIMMED = 0.45; // the opacity of what belongs to other alarms
 const shows = (layer) => document.getElementById(`show-${layer}`)?.checked;
 
 export class Overlay {
@@ -12,8 +14,8 @@ export class Overlay {
   drafts = {}; // the same, by the form that is making it
   #chunks = new Map();
 
-  constructor(player, alarmId) {
-    Object.assign(this, { player, alarmId });
+  constructor(player) {
+    this.player = player;
     player.paint = (context, frame) => this.#paint(context, frame);
     document.querySelector(".layers").addEventListener("change", () => player.redraw());
     if (document.getElementById("show-heat")) onKey(["h"], "Show or hide the heat-map", () => document.getElementById("show-heat").click());
@@ -41,7 +43,8 @@ export class Overlay {
 
   topCell(frame) {
     const { data, row } = this.#at(frame);
-    return data?.top[row].find((cell) => cell >= 0) ?? this.cellAt([0.5, 0.5]);
+    const [left, top, right, bottom] = data?.subject ? boxAt(data.subject.trail, frame) : [0, 0, 1, 1];
+    return data?.top[row].find((cell) => cell >= 0) ?? this.cellAt([(left + right) / 2, (top + bottom) / 2]);
   }
 
   #at(frame) {
@@ -100,8 +103,21 @@ export class Overlay {
       for (const { box, label } of found) outline(box, COLOURS.object, 1, { text: few(label) && label });
     }
     if (data && shows("top")) {
-      for (const { id, first, last, trail } of data.alarms) {
-        if (first <= frame && frame <= last) outline(boxAt(trail, frame), COLOURS.alarm, id === this.alarmId ? 2 : 1, { dashed: id !== this.alarmId });
+      const { subject } = data;
+      const isShown = ({ first, last }) => first <= frame && frame <= last;
+      context.globalAlpha = subject ? DIMMED : 1;
+      for (const { trail, label } of data.alarms.filter(isShown)) {
+        outline(boxAt(trail, frame), COLOURS.alarm, 1, { dashed: true, text: subject ? "" : label });
+      }
+      context.globalAlpha = 1;
+      if (subject && isShown(subject)) {
+        const box = boxAt(subject.trail, frame);
+        const outside = new Path2D();
+        outside.rect(0, 0, width, height);
+        outside.rect(...pixels(box));
+        context.fillStyle = VEIL;
+        context.fill(outside, "evenodd");
+        outline(box, COLOURS.alarm, 2, { text: subject.label });
       }
       const [top, ...next] = data.top[row].filter((cell) => cell >= 0);
       for (const cell of next) outline(this.cellBox(cell), COLOURS.next, 1.5, { dashed: true });

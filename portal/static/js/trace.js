@@ -8,7 +8,7 @@ const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false,
 const SHORTEST_FRAMES = 20;
 
 export class TracePlot {
-  /** `alarm` is { start, end, peak, score } to mark it among the others, or null. */
+  /** `alarm` is { start, end, peak, score } to plot its own score over the video's, or null. */
   constructor(holder, alarm, onPick) {
     Object.assign(this, { alarm, onPick, time: 0, notes: [] });
     this.plot = holder.appendChild(Object.assign(document.createElement("div"), { className: "plot" }));
@@ -58,7 +58,8 @@ export class TracePlot {
     const [from, to] = this.plot.layout.xaxis.range;
     const perPixel = (to - from) / (this.plot.clientWidth - MARGIN.l - MARGIN.r);
     const time = from + perPixel * (clientX - this.plot.getBoundingClientRect().left - MARGIN.l);
-    const { x, y, customdata } = this.plot.data.find((trace) => trace.name === "score");
+    const isInAlarm = this.alarm && this.timeline.time(this.alarm.start) <= time && time <= this.timeline.time(this.alarm.end);
+    const { x, y, customdata } = this.plot.data.find((trace) => trace.name === (isInAlarm ? "own" : "score"));
     const near = [...x.keys()].filter((n) => Math.abs(x[n] - time) <= 2 * perPixel).sort((a, b) => y[b] - y[a]);
     this.onPick(near.length > 2 ? customdata[near[0]] : this.timeline.frame(time));
   }
@@ -86,7 +87,10 @@ export class TracePlot {
     const { data, timeline } = this;
     if (data.frames.length >= timeline.lastFrame) return;
     const [first, last] = [Math.max(timeline.frame(from) - 1, 1), timeline.frame(to) + 2];
-    const asked = (this.asked = `${this.url}?first=${first}&last=${last}`);
+    const address = new URL(this.url, location);
+    address.searchParams.set("first", first);
+    address.searchParams.set("last", last);
+    const asked = (this.asked = address.href);
     const detail = first === 1 && last > timeline.lastFrame ? data : await getJSON(asked);
     if (!detail || asked !== this.asked) return;
     const line = Object.entries(this.#line(detail)).map(([name, values]) => [name, [values]]);
@@ -129,11 +133,15 @@ export class TracePlot {
       shade("labels", data.labels, strip, this.notes.length ? 0.55 * strip : 0.2 * strip, colour("muted")),
       shade("annotations", this.notes, data.labels.length ? 0.5 * strip : strip, 0.1 * strip, colour("note")),
       {
-        name: "score", ...this.#line(data), mode: "lines", line: { color: colour("accent"), width: 1.5, simplify: false },
-        hovertemplate: "%{text} · frame %{customdata} · %{y:.3f}<extra></extra>",
+        name: "score", ...this.#line(data), mode: "lines", line: { color: colour(alarm ? "edge" : "accent"), width: alarm ? 1 : 1.5, simplify: false },
+        hovertemplate: `%{text} · frame %{customdata} · ${alarm ? "whole picture " : ""}%{y:.3f}<extra></extra>`,
       },
     ];
     if (alarm) {
+      traces.push({
+        name: "own", ...this.#line(data.own), mode: "lines", line: { color: colour("accent"), width: 2, simplify: false },
+        hovertemplate: "This alarm, frame %{customdata} · %{y:.3f}<extra></extra>",
+      });
       const marker = { color: colour("alarm"), size: 10 };
       traces.push({ x: [timeline.time(alarm.peak)], y: [alarm.score], mode: "markers", marker, hoverinfo: "skip", cliponaxis: false });
     }

@@ -17,7 +17,7 @@ const asked = new URL(location).searchParams;
 const number = (name) => (/^\d{1,15}$/.test(asked.get(name)) ? +asked.get(name) : null);
 
 const player = new Player();
-const overlay = new Overlay(player, alarm?.id);
+const overlay = new Overlay(player);
 const inspector = new Inspector(player, overlay);
 const plot = new TracePlot(holder, alarm, (frame) => player.pick(frame));
 const replay = () => player.timeline && player.loop(alarm.start, alarm.end);

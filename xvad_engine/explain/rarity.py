@@ -1,0 +1,15 @@
+"""How rare a score is, in words that claim no more than the normal footage shows."""
+
+from xvad_engine.durations import spoken
+from xvad_engine.explain.records import Rarity, short
+from xvad_engine.reference.model import FullModel
+
+TOO_RARE = "too rare to measure in {length} of {footage}"
+
+
+def rarity(model: FullModel, hours: float) -> Rarity:
+    """Describe a score that is expected once in `hours`. More hours than the footage has only rank it."""
+    footage = "footage like this" if model.blocks else "normal footage"
+    if hours > model.tail.hours:
+        return Rarity(short(hours), TOO_RARE.format(length=spoken(3600 * model.tail.hours), footage=footage))
+    return Rarity(short(hours), f"about once in {spoken(3600 * hours)} of {footage}")
