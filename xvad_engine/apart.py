@@ -70,7 +70,7 @@ def warm_up() -> None:
 
 class _Helper:
     def __init__(self) -> None:
-        command = [sys.executable, "-P", "-m", "xvad_engine.helper"]
+        command = [sys.executable, "-P", "-m", "xvad_engine.helper", str(os.getpid())]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20
         )

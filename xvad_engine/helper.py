@@ -3,10 +3,8 @@
 import inspect
 import json
 import os
-import queue
 import signal
 import sys
-import threading
 import time
 import traceback
 from importlib import import_module
@@ -17,6 +15,7 @@ import numpy as np
 
 from xvad_engine.errors import InputError
 from xvad_engine.observer import Observer
+from xvad_engine.parent import when_gone
 
 REPORT_SECONDS = 0.1
 
@@ -61,22 +60,18 @@ def _perform(relay: Relay, module: str, name: str, args: list[object], limits: d
         relay.send("item", item)
 
 
-def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
-    for line in sys.stdin.buffer:
-        requests.put(line)
-    os._exit(0)  # with the parent, even from a task that hangs
-
-
-def main() -> None:
+def main(parent_pid: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent says what Ctrl-C did
-    relay, requests = Relay(os.fdopen(os.dup(1), "wb")), queue.SimpleQueue[bytes]()
+    relay = Relay(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # whatever a library prints must not be read as an answer
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    when_gone(int(parent_pid), lambda: os._exit(0))  # even from a task that hangs
     import_module("xvad_engine.video.file")  # most tasks need it, and there may be time before the first
-    while True:
+    # Requests are read only between tasks. On Windows, a native library can hang as it loads while another
+    # thread waits on standard input: https://github.com/numpy/numpy/issues/24290
+    for request in sys.stdin.buffer:
         fault = None
         try:
-            _perform(relay, *json.loads(requests.get()))
+            _perform(relay, *json.loads(request))
         except InputError as error:
             fault = [type(error).__name__, *error.args]
         except Exception as error:
@@ -85,7 +80,8 @@ def main() -> None:
             else:
                 fault = ["", traceback.format_exc()]
         relay.send("end", fault)
+    os._exit(0)  # without waiting for any thread that a library left
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
