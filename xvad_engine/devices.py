@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from xvad_engine.errors import InputError
@@ -57,16 +57,46 @@ def _look(observer: Observer, wanted: str) -> Iterator[Device]:
 def _find(wanted: str) -> Device:
     if not re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,3})?", wanted):
         raise InputError(wanted, "there is no such device", "Choose auto, cpu, cuda or cuda:N")
-    if wanted != "cpu" and _has_driver():
-        import torch
-
-        index = int(wanted.partition(":")[2] or 0)
-        if torch.cuda.is_available() and index < torch.cuda.device_count():
-            return Device(f"cuda:{index}", torch.cuda.get_device_name(index), on_tensors=True)
+    gpus = _gpus() if wanted != "cpu" and _has_driver() else []
     if wanted.startswith("cuda"):
+        return _named(wanted, gpus)
+    for gpu in gpus:
+        if _is_supported(gpu):
+            return gpu
+    if gpus:
+        return replace(CPU, title=f"CPU, as this build of PyTorch doesn't support the {gpus[0].title}")
+    return CPU
+
+
+def _named(wanted: str, gpus: list[Device]) -> Device:
+    index = int(wanted.partition(":")[2] or 0)
+    if index >= len(gpus):
         remedy = "Check the NVIDIA driver and that PyTorch is a CUDA build, or choose cpu"
         raise InputError(wanted, "PyTorch finds no such GPU", remedy)
-    return CPU
+    if not _is_supported(gpus[index]):
+        cause = f"this build of PyTorch doesn't support the {gpus[index].title}"
+        raise InputError(wanted, cause, "Install a build for another version of CUDA, or choose cpu")
+    return gpus[index]
+
+
+def _gpus() -> list[Device]:
+    import torch
+
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    return [Device(f"cuda:{n}", torch.cuda.get_device_name(n), on_tensors=True) for n in range(count)]
+
+
+def _is_supported(gpu: Device) -> bool:
+    """Return whether PyTorch has kernels for this GPU. It calls one available even if it has none."""
+    import torch
+
+    capability = torch.cuda.get_device_capability(gpu.name)
+    for kind, digits in re.findall(r"(sm|compute)_([0-9]+)", " ".join(torch.cuda.get_arch_list())):
+        built_for = divmod(int(digits), 10)
+        # Machine code runs on later GPUs of its own major version. The driver compiles PTX for any later one.
+        if built_for <= capability and (kind == "compute" or built_for[0] == capability[0]):
+            return True
+    return False
 
 
 def _has_driver() -> bool:

@@ -20,7 +20,7 @@ class Weights:
     variable: str  # names a local copy: the file, or the folder if there are several
     source: str  # a Hugging Face repository, or the URL of a folder
     files: tuple[str, ...]
-    revision: str = "main"
+    pin: str  # the repository's commit, or the SHA-256 of the one file at the URL
 
     def find(self) -> Path | None:
         """Never touches the network."""
@@ -41,10 +41,14 @@ class Weights:
             remedy = f"Correct it, or unset it and run `xvad models fetch {self.model}`"
             raise InputError(local, f"{self.variable} names this, but it isn't there", remedy)
         cause = "its weights are not on this machine"
-        if download:
+        if download and _is_offline():
+            cause += ", and HF_HUB_OFFLINE forbids a download"
+        elif download:
             try:
                 for name in self.files:
                     self._download(name)
+            except InputError:
+                raise
             except Exception as error:  # the hub's client raises its transport's errors as well as its own
                 cause += f", and could not be downloaded from {self.source} ({type(error).__name__})"
             if found := self.find():
@@ -57,7 +61,7 @@ class Weights:
 
         if "://" in self.source:
             return _asset(name) if _asset(name).exists() else None
-        found = try_to_load_from_cache(self.source, name, revision=self.revision)
+        found = try_to_load_from_cache(self.source, name, revision=self.pin)
         return Path(found) if isinstance(found, str) else None
 
     def _download(self, name: str) -> None:
@@ -68,14 +72,23 @@ class Weights:
 
         if "://" not in self.source:
             # Fails at once with no internet, where the download would retry for half a minute.
-            get_hf_file_metadata(hf_hub_url(self.source, name, revision=self.revision))
-            hf_hub_download(self.source, name, revision=self.revision)
+            get_hf_file_metadata(hf_hub_url(self.source, name, revision=self.pin))
+            hf_hub_download(self.source, name, revision=self.pin)
             return
         with urlopen(f"{self.source}/{name}", timeout=60) as response, replacing(_asset(name)) as scratch:
             with scratch.open("wb") as file:
                 copyfileobj(response, file)
             if response.length:
                 raise ConnectionError("the download stopped early")
+            if digest(scratch) != self.pin:
+                cause = f"the file at {self.source} is not the one expected (SHA-256 {self.pin[:12]}…)"
+                raise InputError(self.title, cause, f"Try again, or name a copy with {self.variable}")
+
+
+def _is_offline() -> bool:
+    from huggingface_hub import constants
+
+    return constants.HF_HUB_OFFLINE
 
 
 def _asset(name: str) -> Path:
@@ -101,6 +114,7 @@ SEA_RAFT = Weights(
     "XVAD_SEA_RAFT_WEIGHTS",
     "MemorySlices/Tartan-C-T-TSKH-spring540x960-M",
     ("model.safetensors",),
+    pin="eb97ef34ba5d856c3fa2cdcd073150c057ac8b69",
 )
 DETR = Weights(
     "detr",
@@ -108,7 +122,7 @@ DETR = Weights(
     "XVAD_DETR_WEIGHTS",
     "facebook/detr-resnet-50",
     ("config.json", "preprocessor_config.json", "model.safetensors"),
-    revision="1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    pin="1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
 )
 YOLO_WORLD = Weights(
     "yolo-world",
@@ -116,6 +130,7 @@ YOLO_WORLD = Weights(
     "XVAD_YOLO_WORLD_WEIGHTS",
     "https://github.com/ultralytics/assets/releases/download/v8.4.0",
     ("yolov8m-worldv2.pt",),
+    pin="b614d33aa35b8e61d988041ff6939dfb3ed627af88ccaf643e4cdb822eb41d71",
 )
 CLIP = Weights(
     "yolo-world",
@@ -123,6 +138,7 @@ CLIP = Weights(
     "XVAD_CLIP_WEIGHTS",
     "openai/clip-vit-base-patch32",
     ("config.json", "vocab.json", "merges.txt", "tokenizer_config.json", "pytorch_model.bin"),
+    pin="3d74acf9a28c67741b2f4f2ea7635f0aaf6f0268",
 )
 DINO = Weights(
     "dinov2",
@@ -130,7 +146,7 @@ DINO = Weights(
     "XVAD_DINOV2_WEIGHTS",
     "facebook/dinov2-small",
     ("model.safetensors",),
-    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    pin="ed25f3a31f01632728cabb09d1542f84ab7b0056",
 )
 DINO_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 ALL = (DINO, DETR, SEA_RAFT, YOLO_WORLD, CLIP)
