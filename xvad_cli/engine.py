@@ -123,6 +123,11 @@ def score(
     loaded, prompts = Reference.load(reference).with_false_alarms(false_alarms), clean_prompts(prompts)
     loaded.check_models()  # once, so that a missing model isn't blamed on each video
     with Console() as console:
+        if loaded.model.settings.is_full and not loaded.model.settings.precision:
+            console.note(
+                f"{printable(str(reference))}: it doesn't record its precision, so its scores may differ "
+                "a little between machines. Fit again to record it."
+            )
         batch = Batch(output, console)
         for stem, result in batch.score(loaded, find_footage(videos, fps, console)):
             _tell(console, stem, result)

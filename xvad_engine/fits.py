@@ -3,11 +3,13 @@
 import threading
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xvad_engine.api import Reference, Result
+from xvad_engine.devices import find_device
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import Features
 from xvad_engine.features.extract import Extractor, check_models
@@ -63,7 +65,7 @@ def read_training(
         except InputError as error:
             observer.skip(error)
     require_enough({segment.sha256: segment.name for _, segment in usable}.values(), method)
-    settings = choose_settings(sizes, settled, width, method)
+    settings = with_quickest_precision(choose_settings(sizes, settled, width, method))
     if not settings.is_full:  # the full method's own views tell, and leave such videos out
         name_other_cameras([footage for footage, _ in usable], observer)
     check_models(settings)  # a bad checkpoint stops the fit here, and isn't blamed on each video
@@ -76,13 +78,22 @@ def read_training(
     return raised, training
 
 
+def with_quickest_precision(settings: Settings) -> Settings:
+    """Return the settings with the precision in which this machine runs the appearance model quickest."""
+    if not settings.is_full:
+        return settings
+    from xvad_engine.features.linear import quickest  # PyTorch is slow to import
+
+    return replace(settings, precision=str(quickest(find_device())).removeprefix("torch."))
+
+
 def scan(path: PathLike, *, fps: float | None = None, observer: Observer | None = None) -> Result:
     """A video's oddest moments, with no other footage: each block of time is scored against the rest."""
     return scan_footage(one_video(path, fps), fps, observer or Observer())[1]
 
 
 def scan_footage(footage: Footage, fps: float | None, observer: Observer) -> tuple[Reference, Result]:
-    settings = choose_settings([_vet(footage, "full")], method="full")
+    settings = with_quickest_precision(choose_settings([_vet(footage, "full")], method="full"))
     segment, extractor = (
         Segment(footage.name, footage.digest(), footage.path, fps),
         Extractor(footage.name, settings),

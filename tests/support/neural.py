@@ -12,6 +12,25 @@ from tests.support.commands import xvad
 from tests.support.footage import decode, encode
 from tests.support.sea_raft import synthetic_weights
 from xvad_engine.devices import Device
+from xvad_engine.features import dino
+
+PROCESSORS = {
+    "bfloat16": "avx512_bf16",
+    "int8": "avx512_vnni",
+    "float32": "avx2",
+}  # by what each is quickest in
+
+
+@pytest.fixture
+def processor(monkeypatch):
+    """Give a function that makes this machine pass for one that is quickest in a given precision."""
+
+    def become(precision):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {PROCESSORS[precision]: True})
+        dino._load.cache_clear()
+
+    yield become
+    dino._load.cache_clear()
 
 
 @pytest.fixture(params=["cpu", "cuda:0"])

@@ -14,9 +14,9 @@ from torch.nn import functional
 from xvad_engine.devices import CPU, Device, find_device
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import EMBEDDING
-from xvad_engine.features.linear import Linear, linear_layer, quickest
+from xvad_engine.features.linear import Linear, batched_product, linear_layer, quickest
 from xvad_engine.features.pictures import CROSS
-from xvad_engine.tensors import half_precision, single_threads
+from xvad_engine.tensors import single_threads
 from xvad_engine.weights import DINO, digest
 
 SIDE, LAYERS, HEADS, TRAINED_GRID, EPSILON = 14, 12, 6, 37, 1e-6
@@ -26,21 +26,24 @@ FINE_LAYERS = 2  # these, whose rounding the rest would magnify, and all attenti
 STEP, MOST = 16, 192  # patches; few distinct counts let PyTorch reuse its plans
 
 
-def load_dino(sha256: str) -> "Dino":
+def load_dino(sha256: str, precision: str) -> "Dino":
+    """Load the model to compute in this precision, or with none given, in the device's quickest."""
     path = DINO.require(download=True)
     if digest(path) != sha256:
         remedy = f"Use {DINO.source}'s, or remove the file and run `xvad models fetch {DINO.model}`"
         raise InputError(path, f"these are not the {DINO.title} weights that the full method uses", remedy)
-    return _load(path, find_device())
+    device = find_device()
+    dtype = getattr(torch, precision) if precision else quickest(device)
+    return _load(path, dtype, CPU if dtype == torch.int8 else device)  # the 8-bit kernels are for CPUs
 
 
 @cache
-def _load(path: Path, device: Device) -> "Dino":
-    return Dino(load_file(path, device.name), quickest(device))
+def _load(path: Path, dtype: torch.dtype, device: Device) -> "Dino":
+    return Dino(load_file(path, device.name), dtype, device)
 
 
 class Dino:
-    def __init__(self, weights: dict[str, Tensor], dtype: torch.dtype) -> None:
+    def __init__(self, weights: dict[str, Tensor], dtype: torch.dtype, device: Device = CPU) -> None:
         def pair(name: str) -> tuple[Tensor, Tensor]:
             return weights[f"{name}.weight"], weights[f"{name}.bias"]
 
@@ -52,10 +55,11 @@ class Dino:
                 weight, bias = weight * gain, bias + weight @ shift
             if scale is not None:
                 weight, bias = weight * scale[:, None], bias * scale
-            return linear_layer(weight, bias, dtype)
+            return linear_layer(weight, bias, dtype, device)
 
         self._norm = pair("layernorm")
-        self._fine = (half_precision(CPU) or torch.float32) if dtype == torch.int8 else dtype
+        self._fine = torch.float32 if dtype == torch.int8 else dtype
+        self._product = batched_product(self._fine, device)
         queries = self._norm[0].new_ones(3 * EMBEDDING)
         queries[:EMBEDDING] = (EMBEDDING // HEADS) ** -0.5
         self._layers = [
@@ -116,7 +120,7 @@ class Dino:
             heads = attend(_normed(x)).to(self._fine).view(len(x), 3, HEADS, -1)
             queries, keys, values = heads.permute(1, 2, 0, 3)
             # Twice as fast as PyTorch's fused attention, for so few tokens.
-            attended = torch.bmm(torch.bmm(queries, keys.mT).softmax(-1), values)
+            attended = self._product(self._product(queries, keys.mT).softmax(-1), values)
             x += mix(attended.transpose(0, 1).flatten(1))
             x += narrow(functional.gelu(widen(_normed(x))))
         return functional.layer_norm(x[1:], (EMBEDDING,), *self._norm, EPSILON).cpu().numpy()

@@ -38,7 +38,9 @@ class FullDescriber:
     def __init__(self, settings: Settings, estimator: FlowEstimator) -> None:
         from xvad_engine.features.dino import load_dino  # PyTorch is slow to import
 
-        self._settings, self._estimator, self._dino = settings, estimator, load_dino(settings.appearance)
+        self._settings = settings
+        self._estimator = estimator
+        self._dino = load_dino(settings.appearance, settings.precision)
         self._tracks = Tracks(settings.analysed)
         self._glanced_at, self._usual_share, self._usual_jumps = -math.inf, 0.0, 0.0
 

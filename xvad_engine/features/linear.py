@@ -1,4 +1,8 @@
-"""A network's linear layer, in the quickest precision that its device has."""
+"""A network's matrix products, in a given precision, on any device.
+
+Where a device has no instructions for that precision, the same roundings are made around a product in
+single precision.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,21 +19,41 @@ from xvad_engine.tensors import half_precision
 USUAL_TOKENS = 128
 
 Linear = Callable[[Tensor], Tensor]
+Product = Callable[[Tensor, Tensor], Tensor]
 
 
 def quickest(device: Device) -> torch.dtype:
     """Bytes are a quarter quicker than bfloat16 and five times as coarse, so they serve only without it."""
-    has_bytes = not device.is_gpu and torch.cpu.get_capabilities().get("avx512_vnni")  # as PyTorch needs
-    return half_precision(device) or (torch.int8 if has_bytes else torch.float32)
+    return half_precision(device) or (torch.int8 if _is_native(torch.int8, device) else torch.float32)
 
 
-def linear_layer(weight: Tensor, bias: Tensor, dtype: torch.dtype) -> Linear:
+def _is_native(dtype: torch.dtype, device: Device) -> bool:
     if dtype == torch.int8:
-        return partial(_byte_product, *_in_bytes(weight), bias.numpy())
-    weight, bias = weight.to(dtype), bias.to(dtype)
-    if (
-        dtype == torch.bfloat16 and weight.is_cpu
-    ):  # laid out once, which `functional.linear` does at every call
+        return not device.is_gpu and bool(torch.cpu.get_capabilities().get("avx512_vnni"))  # as PyTorch needs
+    return dtype in (torch.float32, half_precision(device))
+
+
+def batched_product(dtype: torch.dtype, device: Device) -> Product:
+    """Return `torch.bmm` for tensors of this floating-point type."""
+    if _is_native(dtype, device):
+        return torch.bmm
+    return lambda left, right: torch.bmm(left.float(), right.float()).to(dtype)
+
+
+def linear_layer(weight: Tensor, bias: Tensor, dtype: torch.dtype, device: Device) -> Linear:
+    is_native = _is_native(dtype, device)
+    if dtype == torch.int8:
+        small, scales = _in_bytes(weight)
+        multiply = torch._int_mm if is_native else _whole_product
+        return partial(_byte_product, multiply, small if is_native else small.float(), scales, bias.numpy())
+    weight = weight.to(dtype)
+    bias = bias.to(dtype)
+    if not is_native:
+        weight = weight.float()
+        bias = bias.float()
+        return lambda tokens: functional.linear(tokens.to(dtype).float(), weight, bias).to(dtype)
+    if dtype == torch.bfloat16:
+        # The weights are laid out once, which `functional.linear` does at every call.
         packed = torch.ops.mkldnn._reorder_linear_weight(weight, USUAL_TOKENS)
         return lambda tokens: torch.ops.mkldnn._linear_pointwise(
             tokens.to(dtype), packed, bias, "none", [], ""
@@ -37,10 +61,17 @@ def linear_layer(weight: Tensor, bias: Tensor, dtype: torch.dtype) -> Linear:
     return lambda tokens: functional.linear(tokens.to(dtype), weight, bias)
 
 
-def _byte_product(weight: Tensor, weight_scales: np.ndarray, bias: np.ndarray, tokens: Tensor) -> Tensor:
+def _whole_product(tokens: Tensor, weight: Tensor) -> Tensor:
+    """Return what `torch._int_mm` would. Single precision holds these sums exactly, up to 16 million."""
+    return (tokens.float() @ weight).int()
+
+
+def _byte_product(
+    multiply: Product, weight: Tensor, weight_scales: np.ndarray, bias: np.ndarray, tokens: Tensor
+) -> Tensor:
     """Each token and each output has a scale of its own. The result is in single precision."""
     small, scales = _in_bytes(tokens.float())
-    sums = torch._int_mm(small, weight.T).numpy()
+    sums = multiply(small, weight.T).numpy()
     _rescale(sums, scales, weight_scales, bias, result := np.empty(sums.shape, np.float32))
     return torch.from_numpy(result)
 

@@ -20,6 +20,8 @@ ASPECT_TOLERANCE = 0.02  # admits 1920×1088 for 1920×1080, and sizes rounded t
 FULL_PIXELS = 384 * 256
 PATCH_SIDE, CELL_SIDE, GLANCE_SCALE = 16, 8, 4  # pixels to a patch, to a cell, and to a glance's pixel
 FULL_REVISION = 1  # raise it when the features change
+PRECISIONS = "float32", "bfloat16", "float16", "int8"  # of its appearance model, as PyTorch spells them
+GPU_PRECISION = "float16"
 
 Size = tuple[int, int]
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in fractions of the picture
@@ -47,6 +49,8 @@ class Settings:
     method: str = field(default="paper", repr=False)
     revision: int = field(default=0, repr=False)  # of the full method's features
     appearance: str = field(default="", repr=False)  # the SHA-256 of its appearance model
+    # What that model computes in. The first release left it empty, which means each device's quickest.
+    precision: str = field(default="", repr=False)
 
     @property
     def is_full(self) -> bool:
@@ -89,7 +93,7 @@ class Settings:
     @property
     def key(self) -> str:
         own = (self.method, self.revision, self.appearance) if self.is_full else ""
-        return hashlib.sha256(f"{self!r}{own}".encode()).hexdigest()[:16]
+        return hashlib.sha256(f"{self!r}{own}{self.precision}".encode()).hexdigest()[:16]
 
     @property
     def grid(self) -> Box:

@@ -9,7 +9,7 @@ import numpy as np
 
 from xvad_engine.archive import UNREADABLE, NewerFormatError, read_archive, write_archive
 from xvad_engine.errors import InputError
-from xvad_engine.features.settings import FULL_REVISION, Settings
+from xvad_engine.features.settings import FULL_REVISION, PRECISIONS, Settings
 from xvad_engine.limits import MIN_SIDE
 from xvad_engine.options import FLOW_REVISIONS, METHODS
 from xvad_engine.reference import full_file, paper_file
@@ -89,6 +89,8 @@ def _check_supported(name: object, header: _Header) -> None:
         needs = f"the {header.method} method on {settings.flow} flow, revision {settings.flow_revision}"
     elif settings.is_full and settings.revision != FULL_REVISION:
         needs = f"revision {settings.revision} of the full method"
+    elif settings.precision not in ("", *PRECISIONS):
+        needs = f"{settings.precision} precision"
     else:
         return
     remedy = "Use the X-VAD that made it, or fit again"

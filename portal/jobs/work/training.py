@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from portal.jobs import lifecycle
 from portal.jobs.models import Fault, Kind, State
 from portal.jobs.work.attempt import Attempt
+from portal.jobs.work.precision import with_precision
 from portal.scenes.models import Extraction, Video
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import Settings
@@ -72,7 +73,7 @@ def ordered_features(attempt: Attempt, settings: Settings, videos: QuerySet[Vide
 def read_training(attempt: Attempt) -> tuple[Settings, list[Training]] | None:
     """Of the job's `videos`, under its `settings` as Equation 5 leaves them."""
     job = attempt.job
-    settings = msgspec.convert(job.params["settings"], Settings)
+    settings = with_precision(attempt, msgspec.convert(job.params["settings"], Settings))
     videos = job.scene.videos.filter(pk__in=job.params["videos"])
     if (training := ordered_features(attempt, settings, videos)) is None:
         return None
