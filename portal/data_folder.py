@@ -19,13 +19,12 @@ def open_data_folder() -> Path:
     return folder
 
 
-def secret_key(folder: Path) -> str:
-    """Generated once, and kept."""
-    path = folder / "db" / "secret-key"
+def keep_key(path: Path, new_key: str | None = None) -> str:
+    """Return the key in a file. If there is no such file, store `new_key`, or a random one, there first."""
     if not path.exists():
-        with FileLock(folder / "db" / "secret-key.lock"):
+        with FileLock(f"{path}.lock"):
             if not path.exists():
                 with replacing(path) as scratch:
                     scratch.touch(mode=0o600)
-                    scratch.write_text(secrets.token_urlsafe(50))
+                    scratch.write_text(new_key or secrets.token_urlsafe(50))
     return path.read_text()

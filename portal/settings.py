@@ -1,5 +1,6 @@
 """With no configuration: SQLite and loopback. docs/configuration.md lists what the environment can change."""
 
+import os
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 import xvad_engine
-from portal.data_folder import open_data_folder, secret_key
+from portal.data_folder import keep_key, open_data_folder
 
 env = environ.Env()
 PORTAL = Path(__file__).parent
@@ -25,7 +26,11 @@ def _number(name: str, default: int, least: int) -> int:
 
 
 DEBUG = False
-SECRET_KEY = secret_key(DATA)
+SECRET_KEY = keep_key(DATA / "db" / "secret-key")
+# Read without django-environ, which takes a value that starts with $ for another variable's name.
+ENCRYPTION_KEY = os.environ.get("XVAD_ENCRYPTION_KEY", "").strip()
+if 0 < len(ENCRYPTION_KEY) < 32:
+    raise ImproperlyConfigured("XVAD_ENCRYPTION_KEY must be at least 32 random characters.")
 ROOT_URLCONF = "portal.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
@@ -73,6 +78,7 @@ MIDDLEWARE = [
     "portal.submissions.NoDeadEnds",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "portal.encryption.middleware.ExplainWrongKey",
 ]
 TEMPLATES = [
     {
@@ -140,6 +146,8 @@ ACCOUNT_ADAPTER = "portal.teams.adapter.Adapter"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
 PASSWORD_RESET_TIMEOUT = 3600
+SESSION_SERIALIZER = "portal.encryption.sessions.EncryptedSerializer"
+MFA_ADAPTER = "portal.teams.adapter.TwoFactorAdapter"
 MFA_TOTP_ISSUER = "X-VAD"
 MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody signs up unasked, so nobody can lock an address's owner out
@@ -175,13 +183,14 @@ if IS_HTTPS := PUBLIC_URL.startswith("https:"):
     # These ask for HSTS on subdomains and in browsers' preload lists, which is for the domain's owner to say.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 ALLAUTH_TRUSTED_PROXY_COUNT = _number("XVAD_PROXIES", int(IS_HTTPS), least=0)
+EMAIL_TIMEOUT = 60  # seconds for each step, except the acknowledgement of a whole message
 if SENDS_EMAIL := bool(env.str("EMAIL_URL", "")):
     if not PUBLIC_URL or urlsplit(env.str("EMAIL_URL")).scheme not in ("smtp", "smtp+tls", "smtp+ssl"):
         raise ImproperlyConfigured(
             "EMAIL_URL must start with smtp+tls://, smtp+ssl:// or smtp://, and needs XVAD_URL for its links."
         )
     globals().update(env.email_url("EMAIL_URL"))
-    EMAIL_TIMEOUT = 10
+    EMAIL_BACKEND = "portal.teams.smtp.EmailBackend"
     DEFAULT_FROM_EMAIL = env.str("XVAD_EMAIL_FROM", f"X-VAD <xvad@{public.hostname}>")
 # Cookies ignore ports, so on localhost they are shared with whatever else runs there.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "xvad_session", "xvad_csrf"

@@ -56,14 +56,15 @@ def do_chores(stop: threading.Event) -> None:
         (1, [looking.look_at_all]),
         (1, [taking.take_due, starts.read_metadata]),
         (1, [scoring.score_new]),
-        (INTERVAL_SECONDS, [notifications.send_due, mailing.send_due] if settings.SENDS_EMAIL else []),
     ]
+    if settings.SENDS_EMAIL:
+        lists += [(INTERVAL_SECONDS, [notifications.send_due]), (INTERVAL_SECONDS, [mailing.send_due])]
     for seconds, chores in lists:
         threading.Thread(target=_repeat, args=(stop, seconds, chores), daemon=True).start()
 
 
 def _repeat(stop: threading.Event, seconds: float, chores: list[Callable[[], None]]) -> None:
-    while chores:
+    while True:
         for chore in chores:
             try:
                 close_old_connections()

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 
 os.environ["XVAD_DATA"] = tempfile.mkdtemp(prefix="xvad-tests-")
-for name in ("XVAD_URL", "EMAIL_URL"):
+for name in ("XVAD_URL", "EMAIL_URL", "XVAD_ENCRYPTION_KEY"):
     os.environ.pop(name, None)
 for name in ("DATABASE_URL", "REDIS_URL"):
     os.environ[name] = os.environ.get(f"XVAD_TEST_{name}", "")

@@ -1,4 +1,4 @@
-"""serve, worker and adduser."""
+"""serve, worker, adduser and forget-secrets."""
 
 import ipaddress
 import socket
@@ -32,6 +32,7 @@ def serve(port: int, host: str, data: Path | None, demo: bool, no_worker: bool) 
 
     address = ipaddress.ip_address(startup.check_port(host, port))
     startup.open_installation(data)
+    startup.encrypt_secrets()
     startup.open_broker()
 
     from django.conf import settings
@@ -81,6 +82,7 @@ def worker(data: Path | None, check: bool) -> None:
             raise InputError(socket.gethostname(), "no worker here has reported in", "See its log")
         return
     startup.open_broker()
+    startup.warn_of_wrong_key()
 
     from xvad_cli.presence import Presence
 
@@ -97,6 +99,7 @@ def worker(data: Path | None, check: bool) -> None:
 @click.option("--role", required=True, type=click.Choice(["viewer", "reviewer", "editor", "owner"]))
 @click.option("--password-stdin", is_flag=True, help="Read the password from stdin instead of asking.")
 @click.option("--token", is_flag=True, help="Also print an API token, as the last line.")
+@click.option("--token-days", type=click.IntRange(1, 3650), help="Make that token expire after so many days.")
 @click.option("--no-two-factor", is_flag=True, help="Turn it off, for someone who has lost their codes.")
 @data_option
 def adduser(
@@ -105,26 +108,58 @@ def adduser(
     role: str,
     password_stdin: bool,
     token: bool,
+    token_days: int | None,
     no_two_factor: bool,
     data: Path | None,
 ) -> None:
-    """Create an account, or set an existing one's password and role."""
+    """Create an account, or set an existing one's password and role. A new password ends its API tokens."""
     from xvad_cli import startup
 
+    if token_days and not token:
+        raise click.UsageError("--token-days needs --token.")
     if password_stdin:
         password = sys.stdin.readline().rstrip("\r\n")
     else:
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     startup.open_installation(data)
 
-    from portal.teams.accounts import add_user, end_two_factor, issue_token
+    from django.utils import timezone
+
+    from portal.teams.accounts import add_user, count_tokens, end_two_factor, issue_token
     from portal.teams.models import Role
 
+    started = timezone.now()
     user, created = add_user(email, password, team, Role(role))
     click.echo(
         printable(f"{'Created' if created else 'Set the password of'} {user.email}, {role} in {team}.")
     )
+    if ended := user.tokens.filter(reset_at__gte=started).count():
+        click.echo(f"The new password ended {count_tokens(ended)}.")
     if no_two_factor:
         end_two_factor(user)
     if token:
-        click.echo(issue_token(user, "Made by xvad adduser"))
+        click.echo(issue_token(user, "Made by xvad adduser", token_days))
+
+
+@click.command("forget-secrets")
+@data_option
+def forget_secrets(data: Path | None) -> None:
+    """Give up what a lost encryption key protected. It lists that first, and asks."""
+    from xvad_cli import startup
+
+    startup.open_installation(data)
+
+    from portal.encryption import lost
+
+    users, webhooks = lost.find_lost()
+    if not users and not webhooks:
+        click.echo("This machine can decrypt every secret, so nothing was changed.")
+        return
+    click.echo("This machine lacks the key to some secrets. Giving them up will:")
+    for user in users:
+        click.echo(printable(f"  turn off two-factor sign-in for {user.email}"))
+    for webhook in webhooks:
+        click.echo(printable(f"  delete the webhook of {webhook.team} to {webhook}"))
+    click.confirm("Is the key lost for good, on the portal's machine and in every backup?", abort=True)
+    lost.forget(users, webhooks)
+    click.echo("Done. Tell those people and teams, so that they can set these up again.")

@@ -1,6 +1,7 @@
 """Checks that say what is misconfigured, before any server process starts."""
 
 import http.client
+import logging
 import os
 import socket
 import time
@@ -36,6 +37,27 @@ def open_installation(data: Path | None, prepare: Callable[[], object] = migrate
 
 def connect() -> None:
     connection.ensure_connection()
+
+
+def encrypt_secrets() -> None:
+    """Encrypt any secrets that are still readable, and refuse to go on with a missing or wrong key."""
+    from portal.encryption import keys, stored
+
+    try:
+        stored.encrypt_remaining()
+    except keys.WrongKeyError as error:
+        subject, cause, remedy = error.args
+        raise InputError(subject, cause, f"{remedy}. If it is lost, run `xvad forget-secrets`") from None
+
+
+def warn_of_wrong_key() -> None:
+    """Say so if a worker lacks the key. It can still do everything but send webhooks."""
+    from portal.encryption import keys, stored
+
+    try:
+        stored.checked_key()
+    except keys.WrongKeyError as error:
+        logging.getLogger(__name__).warning("This worker will send no webhooks. %s", error)
 
 
 def _open_bucket() -> None:

@@ -50,9 +50,10 @@ def list_webhooks(request: Call, id: int) -> QuerySet[Webhook]:
 
 
 @router.post("/teams/{int:id}/webhooks", response={201: NewWebhook, **PROBLEMS})
-def add_webhook(request: Call, id: int, body: WebhookIn) -> Status[Webhook]:
+def add_webhook(request: Call, id: int, body: WebhookIn) -> Status[dict[str, object]]:
     team = fetch(request.auth, Team.objects.all(), Role.OWNER, pk=id)
-    return Status(201, manage.add(team, request.auth, body.url, body.events))
+    webhook, secret = manage.add(team, request.auth, body.url, body.events)
+    return Status(201, WebhookOut.from_orm(webhook).model_dump() | {"secret": secret})
 
 
 @router.delete("/webhooks/{int:id}", response={204: None, **PROBLEMS})

@@ -52,6 +52,10 @@ class Email(Schema):
     time_zone: str | None = Field(None, description="By default, that of most of the team's cameras")
 
 
+class EmailOut(Email):
+    problem: str | None = Field(description="Why your latest summary failed, if it did")
+
+
 @router.get("/teams/{int:id}/morning", response={200: SummaryOut, **PROBLEMS})
 def get_summary(
     request: Call,
@@ -69,14 +73,20 @@ def _member(request: Call, id: int) -> Membership:
     return fetch(request.auth, Team.objects.all(), pk=id).memberships.get(user=request.auth)
 
 
-@router.get("/teams/{int:id}/morning/email", response={200: Email, **PROBLEMS})
+@router.get("/teams/{int:id}/morning/email", response={200: EmailOut, **PROBLEMS})
 def get_email(request: Call, id: int) -> dict[str, Any]:
     """When you get the summary by email."""
-    own = Subscription.objects.filter(membership=_member(request, id)).first()
-    return {"at": own and f"{own.at:%H:%M}", "time_zone": own and own.time_zone}
+    member = _member(request, id)
+    own = Subscription.objects.filter(membership=member).first()
+    problem = mailing.problems(member.user, member.team).first()
+    return {
+        "at": own and f"{own.at:%H:%M}",
+        "time_zone": own and own.time_zone,
+        "problem": problem and str(problem),
+    }
 
 
-@router.put("/teams/{int:id}/morning/email", response={200: Email, **PROBLEMS})
+@router.put("/teams/{int:id}/morning/email", response={200: EmailOut, **PROBLEMS})
 def set_email(request: Call, id: int, body: Email) -> dict[str, Any]:
     member = _member(request, id)
     zone = body.time_zone or zone_of(cameras_of(member.team)[0]).key

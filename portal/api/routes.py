@@ -82,7 +82,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: Exception) -> HttpResponse:
-    response = _problem(401, "Send a valid token, as `Authorization: Bearer TOKEN`.")
+    endings = "A token ends when it expires, when it is revoked, and when its user's password is reset."
+    response = _problem(401, f"Send a valid token, as `Authorization: Bearer TOKEN`. {endings}")
     response["WWW-Authenticate"] = "Bearer"
     return response
 

@@ -108,7 +108,7 @@ def invite(request: Call, id: int, body: RoleIn) -> Status[Link]:
 
 @router.delete("/invitations/{int:id}", response={204: None, **PROBLEMS})
 def revoke_invitation(request: Call, id: int) -> Status[None]:
-    invitations.revoke(fetch(request.auth, Invitation.objects.all(), Role.OWNER, pk=id), request.auth)
+    invitations.revoke(fetch(request.auth, invitations.unused(), Role.OWNER, pk=id), request.auth)
     return Status(204, None)
 
 

@@ -7,8 +7,9 @@ from ipaddress import ip_address
 from django.db import transaction
 from django.utils import timezone
 
+from portal.encryption.stored import encrypt
 from portal.hooks import addresses, events
-from portal.hooks.models import Delivery, Event, Webhook
+from portal.hooks.models import Delivery, Event, Webhook, new_secret
 from portal.teams import audit
 from portal.teams.models import Team, User
 from xvad_engine.errors import InputError
@@ -17,9 +18,10 @@ MOST = 20
 
 
 @transaction.atomic
-def add(team: Team, user: User, url: str, wanted: Sequence[str]) -> Webhook:
-    """A name is looked up only when something is sent, and then every time."""
-    parsed, refused = addresses.parse(url), False
+def add(team: Team, user: User, url: str, wanted: Sequence[str]) -> tuple[Webhook, str]:
+    """Return a new webhook and its secret. A host's name is looked up only when something is sent."""
+    parsed = addresses.parse(url)
+    refused = False
     with suppress(ValueError):
         refused = not addresses.is_allowed(ip_address((parsed.host or "").strip("[]")))
     if refused:
@@ -31,13 +33,14 @@ def add(team: Team, user: User, url: str, wanted: Sequence[str]) -> Webhook:
     if team.webhooks.count() >= MOST:
         raise InputError(team, f"it already has {MOST} webhooks", "Delete one first")
     audit.access(team.pk, user, f"added a webhook to {parsed.host}")
-    return team.webhooks.create(
-        url=parsed.url, keeper=user, events=[each for each in Event.values if each in wanted]
-    )
+    secret = new_secret()
+    chosen = [each for each in Event.values if each in wanted]
+    webhook = team.webhooks.create(url=parsed.url, keeper=user, events=chosen, secret=encrypt(secret))
+    return webhook, secret
 
 
 @transaction.atomic
-def delete(webhook: Webhook, user: User) -> None:
+def delete(webhook: Webhook, user: User | None) -> None:
     audit.access(webhook.team_id, user, f"deleted a webhook to {addresses.parse(webhook.url).host}")
     webhook.delete()
 

@@ -29,7 +29,7 @@ class Webhook(models.Model):
     url = models.CharField(max_length=URL_LIMIT)
     keeper = models.ForeignKey(User, models.PROTECT, related_name="+")
     events = models.JSONField()
-    secret = models.CharField(max_length=60, default=new_secret)  # signing needs it, so it can't be hashed
+    secret = models.TextField()  # encrypted and not hashed, as signing needs it
 
     class Meta:
         ordering = ["pk"]

@@ -1,13 +1,14 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch
 from portal.feedback import reporting
 from portal.hooks import manage
 from portal.hooks.models import Delivery, Event, Webhook
+from portal.shown_once import redirect_with_secret, render_with_secret
 from portal.teams.models import Role, Team
 
 
@@ -16,25 +17,26 @@ def webhooks(request: Request, pk: int) -> HttpResponse:
     return _page(request, fetch(request.user, Team.objects.all(), Role.OWNER, pk=pk))
 
 
-def _page(request: Request, team: Team, secret: str = "") -> HttpResponse:
+def _page(request: Request, team: Team) -> HttpResponse:
+    """Render the list, and the form with whatever was just refused still in it."""
     context = {
         "team": team,
         "events": Event.choices,
-        "secret": secret,
-        "typed": "" if secret else request.POST.get("url", ""),
+        "typed": request.POST.get("url", ""),
+        "ticked": request.POST.getlist("events") if request.method == "POST" else Event.values,
     }
-    return render(request, "hooks/webhooks.html", context)
+    return render_with_secret(request, "hooks/webhooks.html", context)
 
 
 @require_POST
-@never_cache
 def add(request: Request, pk: int) -> HttpResponse:
-    team, secret = fetch(request.user, Team.objects.all(), Role.OWNER, pk=pk), ""
+    team = fetch(request.user, Team.objects.all(), Role.OWNER, pk=pk)
     with reporting(request):
-        secret = manage.add(
+        _, secret = manage.add(
             team, request.user, request.POST.get("url", ""), request.POST.getlist("events")
-        ).secret
-    return _page(request, team, secret)
+        )
+        return redirect_with_secret(request, reverse("webhooks", args=[pk]), secret)
+    return _page(request, team)
 
 
 @require_safe

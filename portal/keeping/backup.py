@@ -1,4 +1,4 @@
-"""A whole installation as one zip: `manifest.json`, `rows/` and `media/`."""
+"""A whole installation as one zip: `manifest.json`, `encryption-key`, `rows/` and `media/`."""
 
 import json
 import shutil
@@ -10,6 +10,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from portal.boot import require_known
+from portal.encryption.keys import WrongKeyError
+from portal.encryption.stored import checked_key
 from portal.keeping import rows
 from portal.storage import storage
 from xvad_engine.errors import InputError
@@ -18,6 +20,7 @@ from xvad_engine.observer import Observer
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+KEY = "encryption-key"
 VIDEO_DEPTH = 6  # teams/1/scenes/1/videos/x
 
 
@@ -40,6 +43,7 @@ def back_up(target: Path, observer: Observer) -> dict[str, int]:
                 for label, model in models.items():
                     with archive.open(f"rows/{label}.jsonl", "w", force_zip64=True) as file:
                         file.writelines(rows.dump(model))
+                _add_key(archive, observer)
                 scene_ids = set(scenes.values_list("pk", flat=True))
                 originals = {
                     video.pk: f"{video.folder}/original{video.suffix}" for video in videos.iterator()
@@ -71,6 +75,18 @@ def back_up(target: Path, observer: Observer) -> dict[str, int]:
             manifest = {"format": FORMAT, "made": timezone.now().isoformat(), "migrations": migrations}
             archive.writestr(MANIFEST, json.dumps(manifest | {"rows": counts, "gone": gone}, indent=1))
     return counts
+
+
+def _add_key(archive: zipfile.ZipFile, observer: Observer) -> None:
+    """Add the key, without which two-factor keys and webhook secrets would be useless on a new machine."""
+    try:
+        key = checked_key()
+    except WrongKeyError as error:
+        subject, cause, remedy = error.args
+        observer.skip(InputError(subject, f"{cause}, so the backup lacks it", remedy))
+    else:
+        if key:
+            archive.writestr(KEY, key)
 
 
 def _copy(archive: zipfile.ZipFile, wanted: set[str], observer: Observer) -> set[str]:

@@ -13,8 +13,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from portal.boot import migrate, require_known
+from portal.encryption import stored
+from portal.encryption.keys import WrongKeyError
 from portal.keeping import bin, rows
-from portal.keeping.backup import FORMAT, MANIFEST
+from portal.keeping.backup import FORMAT, KEY, MANIFEST
 from portal.scenes.models import Reference, Scene, Video
 from portal.storage import storage
 from portal.teach.drafts import discard
@@ -38,6 +40,10 @@ def restore(source: Path, observer: Observer) -> dict[str, int]:
         ) from None
     migrate()
     _settle(manifest["gone"])
+    try:
+        stored.checked_key()
+    except WrongKeyError as error:  # the backup was made on a machine that lacked the key
+        observer.skip(error)
     return manifest["rows"]
 
 
@@ -78,6 +84,8 @@ def _load_rows(archive: zipfile.ZipFile, migrations: list[rows.Migration]) -> No
                 rows.load(model, lines)
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             connection.cursor().execute(statement)
+        if KEY in archive.namelist():
+            stored.adopt(archive.read(KEY).decode())
 
 
 def _settle(gone: dict[str, Any]) -> None:

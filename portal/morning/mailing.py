@@ -1,11 +1,11 @@
 """The summary by email, at the time that each member has chosen."""
 
-import logging
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 
@@ -13,18 +13,16 @@ from portal.clock.zones import clean_zone, instant
 from portal.morning.models import Subscription
 from portal.morning.summary import summarise
 from portal.morning.windows import DAY, Window
-from portal.teams.models import Membership
+from portal.teams.emails import Email, Outbox, problems_of
+from portal.teams.models import EmailKind, EmailProblem, Membership, Team, User
 from xvad_engine.errors import InputError
-
-ATTEMPTS, FIRST_WAIT = 8, timedelta(minutes=1)  # each wait is twice the last
-
-logger = logging.getLogger(__name__)
 
 
 def subscribe(membership: Membership, at: time | None, zone: str) -> None:
     """None stops the emails."""
     if at is None:
         Subscription.objects.filter(membership=membership).delete()
+        problems(membership.user, membership.team).delete()
         return
     if not settings.SENDS_EMAIL:
         raise InputError(
@@ -42,28 +40,34 @@ def _next(at: time, zone: str, now: datetime) -> dict[str, object]:
     return {"due_at": due, "try_at": due, "attempts": 0}
 
 
+def problems(user: User, team: Team) -> QuerySet[EmailProblem]:
+    """Return why the user's latest summary of this team failed, if it did."""
+    return problems_of(user).filter(kind=EmailKind.SUMMARY, team=team)
+
+
+class SummaryOutbox(Outbox[Subscription]):
+    time_field = "try_at"
+    attempts_field = "attempts"
+
+    def rows(self) -> QuerySet[Subscription]:
+        return Subscription.objects.select_related("membership__user", "membership__team")
+
+    def compose(self, row: Subscription) -> Email | None:
+        """Return the latest summary that is due, and none of those missed while no worker was running."""
+        member = row.membership
+        if not member.user.is_active:
+            return None
+        now = timezone.now()
+        until = row.due_at + (now - row.due_at) // DAY * DAY
+        summary = summarise(member.team, Window("latest", until.date(), until), now)
+        context = {"summary": summary, "site": settings.PUBLIC_URL}
+        subject = render_to_string("morning/subject.txt", context)
+        body = render_to_string("morning/email.txt", context)
+        return Email(member.user, EmailKind.SUMMARY, subject, body, member.team)
+
+    def when_done(self, row: Subscription) -> dict[str, Any]:
+        return _next(row.at, row.time_zone, timezone.now())
+
+
 def send_due() -> None:
-    """Any number of workers may call this at once. After days with no worker, only the latest is sent."""
-    now = timezone.now()
-    for each in Subscription.objects.filter(try_at__lte=now).select_related(
-        "membership__user", "membership__team"
-    ):
-        again, row = now + FIRST_WAIT * 2**each.attempts, Subscription.objects.filter(pk=each.pk)
-        if not row.filter(try_at=each.try_at).update(try_at=again, attempts=each.attempts + 1):
-            continue
-        try:
-            if each.membership.user.is_active:
-                _send(each, each.due_at + (now - each.due_at) // DAY * DAY, now)
-        except (OSError, ValueError) as error:  # SMTP's errors are OSErrors
-            logger.warning("The summary for %s was not sent: %s", each.membership.user.email, error)
-            if each.attempts + 1 < ATTEMPTS:
-                continue
-        row.filter(try_at=again).update(**_next(each.at, each.time_zone, now))
-
-
-def _send(subscription: Subscription, until: datetime, now: datetime) -> None:
-    member = subscription.membership
-    summary = summarise(member.team, Window("latest", until.date(), until), now)
-    context = {"summary": summary, "site": settings.PUBLIC_URL}
-    subject, body = (render_to_string(f"morning/{part}.txt", context) for part in ("subject", "email"))
-    send_mail(" ".join(subject.split())[:200], body, None, [member.user.email])
+    SummaryOutbox().send_due()

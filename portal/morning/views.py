@@ -64,6 +64,7 @@ def morning(request: Request, pk: int) -> HttpResponse:
         "days": (summary.window.day - DAY, summary.window.day + DAY),
         "revision": sum(scene.revision for scene in visible(request.user, Scene.objects.only("revision"))),
         "sends_email": settings.SENDS_EMAIL,
+        "email_problems": mailing.problems(request.user, team),
         "subscription": Subscription.objects.filter(
             membership__team=team, membership__user=request.user
         ).first(),

@@ -1,10 +1,13 @@
 """Accounts made by an administrator, and API tokens."""
 
+from datetime import timedelta
+
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import EmailField
+from django.utils import timezone
 
 from portal.teams import audit
 from portal.teams.members import name_team, set_role
@@ -30,6 +33,7 @@ def add_user(email: str, password: str, team_name: str, role: Role) -> tuple[Use
         user.set_password(password)
         user.save()
         audit.account(user, "had their password set by an administrator")
+        end_tokens(user)
     team_name = clean_name("The team's name", team_name)
     team = Team.objects.filter(name__iexact=team_name).first()
     if team is None:
@@ -46,8 +50,10 @@ def end_two_factor(user: User) -> None:
 
 
 @transaction.atomic
-def issue_token(user: User, name: str) -> str:
-    token = Token(user=user, name=clean_name("The token's name", name))
+def issue_token(user: User, name: str, days: int | None = None) -> str:
+    """Return a new token's secret. Without `days`, it never expires."""
+    expires_at = timezone.now() + timedelta(days=days) if days else None
+    token = Token(user=user, name=clean_name("The token's name", name), expires_at=expires_at)
     audit.account(user, f"created the API token “{token}”")
     return token.issue("xvad_")
 
@@ -58,5 +64,20 @@ def revoke_token(token: Token) -> None:
     token.delete()
 
 
+@transaction.atomic
+def end_tokens(user: User) -> int:
+    """End a user's tokens after a password reset, and return how many. Their rows stay, to say why."""
+    count = Token.live().filter(user=user).update(reset_at=timezone.now())
+    if count:
+        audit.account(user, f"had {count_tokens(count)} ended by a password reset")
+    return count
+
+
+def count_tokens(count: int) -> str:
+    return "1 API token" if count == 1 else f"{count} API tokens"
+
+
 def user_of_token(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=Token.digest_of(secret), is_active=True).first()
+    tokens = Token.live().filter(digest=Token.digest_of(secret), user__is_active=True)
+    token = tokens.select_related("user").first()
+    return token.user if token else None

@@ -42,3 +42,7 @@ class FirstAccountForm(JoinForm):
 
 class RoleForm(forms.Form):
     role = forms.TypedChoiceField(choices=Role.choices, coerce=Role)
+
+
+class TokenForm(forms.Form):
+    days = forms.IntegerField(label="The token's lifetime", required=False, min_value=1, max_value=3650)

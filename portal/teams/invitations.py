@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404
 from django.urls import reverse
 from django.utils import timezone
 
@@ -23,8 +22,13 @@ def invite(team: Team | None, role: Role, invited_by: User | None) -> str:
     return reverse("join", args=[invitation.issue()])
 
 
+def unused() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(used_by=None)
+
+
 def open_for(team: Team) -> QuerySet[Invitation]:
-    return team.invitations.filter(expires_at__gt=timezone.now()).select_related("invited_by").order_by("pk")
+    live = unused().filter(team=team, expires_at__gt=timezone.now())
+    return live.select_related("invited_by").order_by("pk")
 
 
 def revoke(invitation: Invitation, by: User) -> None:
@@ -36,28 +40,39 @@ def revoke(invitation: Invitation, by: User) -> None:
 @transaction.atomic
 def invite_first_account() -> str | None:
     """While there are no accounts: a fresh link, which replaces any earlier one."""
-    Invitation.objects.filter(invited_by=None).delete()
+    unused().filter(invited_by=None).delete()
     return None if User.objects.exists() else invite(Team.objects.first(), Role.OWNER, None)
 
 
 def find(secret: str) -> Invitation | None:
-    invitation = Invitation.objects.filter(
-        digest=Invitation.digest_of(secret), expires_at__gt=timezone.now()
-    ).first()
+    invitation = unused().filter(digest=Invitation.digest_of(secret), expires_at__gt=timezone.now()).first()
     if invitation and invitation.invited_by is None and User.objects.exists():
         return None
     return invitation
 
 
+def was_used_by(secret: str, user: User) -> bool:
+    return Invitation.objects.filter(digest=Invitation.digest_of(secret), used_by=user).exists()
+
+
+def gives_nothing(invitation: Invitation, user: User) -> bool:
+    """Return whether the user already has the invitation's role in its team, or a higher one."""
+    current = user.memberships.filter(team=invitation.team_id).first()
+    return current is not None and Role(current.role).includes(Role(invitation.role))
+
+
 @transaction.atomic
-def accept(invitation: Invitation, user: User, team_name: str = "") -> Team:
-    """Saves `user`, if new."""
-    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise Http404  # someone else used it just now
-    user.save()
+def accept(invitation: Invitation, user: User, team_name: str = "") -> Team | None:
+    """Admit a user, who is saved if new. Return the team, or None if the link has just ended."""
+    if not unused().select_for_update().filter(pk=invitation.pk).first():
+        return None
+    if user.pk is None:
+        user.save()
+    if gives_nothing(invitation, user):
+        return invitation.team
+    invitation.used_by = user
+    invitation.save(update_fields=["used_by"])
     if invitation.team is None:
         return create_team(team_name, user)
-    current = invitation.team.memberships.filter(user=user).first()
-    if current is None or not Role(current.role).includes(Role(invitation.role)):
-        set_role(invitation.team, user, Role(invitation.role), invitation.invited_by)
+    set_role(invitation.team, user, Role(invitation.role), invitation.invited_by)
     return invitation.team

@@ -114,6 +114,7 @@ class Invitation(Secret):
     role = models.CharField(max_length=10, choices=Role)
     invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
+    used_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Invitation as {self.role}"
@@ -124,6 +125,39 @@ class Token(Secret):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=NAME_LIMIT)
+    expires_at = models.DateTimeField(null=True)
+    reset_at = models.DateTimeField(null=True)  # when a password reset ended it
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def live(cls) -> models.QuerySet["Token"]:
+        return cls.objects.filter(reset_at=None).exclude(expires_at__lte=timezone.now())
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class EmailKind(models.TextChoices):
+    RESET = "reset", "Your password reset link"
+    NOTIFICATION = "notification", "A notification"
+    SUMMARY = "summary", "Your morning summary"
+
+
+class EmailProblem(models.Model):
+    """Why the latest email of one kind to one user failed. The next that is sent removes it."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="email_problems")
+    kind = models.CharField(max_length=20, choices=EmailKind)
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="+")  # whose summary it was
+    reason = models.TextField()  # follows the kind's label
+    retry_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        subject = self.get_kind_display() + (f" of {self.team}" if self.team else "")
+        will_retry = self.retry_at is not None and self.retry_at > timezone.now()
+        advice = "It will be tried again" if will_retry else "If this goes on, tell the administrator"
+        return f"{subject} {self.reason}. {advice}."

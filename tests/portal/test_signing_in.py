@@ -1,13 +1,13 @@
 """Password reset, two-factor sign-in, and sign-in behind a proxy."""
 
 import re
-import time
 
-from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.test import Client
 
 from portal.teams.accounts import end_two_factor
 from tests.support.server import PASSWORD, wait_until
+from tests.support.two_factor import app_code
 
 NEW = "another long password"
 
@@ -22,11 +22,7 @@ def is_in(client):
     return client.get("/account").status_code == 200
 
 
-def code(secret, steps=0):
-    return format_hotp_value(hotp_value(secret, int(time.time()) // 30 + steps))
-
-
-def test_a_reset_link_works_once_and_ends_other_sessions(people, settings, mailoutbox):
+def test_a_reset_link_works_once_and_ends_sessions_and_tokens(people, settings, mailoutbox):
     assert "sends no email" in Client().get("/accounts/reset/").text
     settings.SENDS_EMAIL, settings.PUBLIC_URL = True, "https://xvad.example.org"
     pages = [
@@ -36,7 +32,13 @@ def test_a_reset_link_works_once_and_ends_other_sessions(people, settings, mailo
     assert pages[0] == pages[1]
     (mail,) = wait_until(lambda: mailoutbox, 5)
     link, client = re.search(r"https://xvad.example.org(/\S+)", mail.body)[1], Client()
-    client.post(client.get(link).url, {"password1": NEW, "password2": NEW})
+    assert people.viewer.get("/scenes").status_code == 200
+    done = client.post(client.get(link).url, {"password1": NEW, "password2": NEW}, follow=True)
+    refused = people.viewer.get("/scenes")
+    assert (refused.status_code, people.owner.get("/scenes").status_code) == (401, 200)
+    assert "password is reset" in refused.json()["detail"]
+    assert "The reset ended 1 API token." in done.text
+    assert "Ended by a password reset" in sign_in(NEW).get("/account").text
     assert [is_in(each) for each in (client, people.viewer.browser, sign_in(), sign_in(NEW))] == [
         False,
         False,
@@ -53,7 +55,7 @@ def test_two_factor_takes_a_fresh_code_or_a_recovery_code_once(people, django_ca
         r'id="key" readonly value="(\w+)"', client.post(asked, {"password": PASSWORD}, follow=True).text
     )[1]
     with django_capture_on_commit_callbacks(execute=True):
-        shown = client.post("/accounts/2fa/app/activate/", {"code": code(secret)}, follow=True).text
+        shown = client.post("/accounts/2fa/app/activate/", {"code": app_code(secret)}, follow=True).text
     recovery = re.findall(r"<code>(\d+)</code>", shown)
     assert len(recovery) == 10
 
@@ -63,8 +65,8 @@ def test_two_factor_takes_a_fresh_code_or_a_recovery_code_once(people, django_ca
         waiting.post("/accounts/2fa/authenticate/", {"code": given})
         return is_in(waiting)
 
-    fresh = code(secret, 1)
-    assert [*map(admits, (code(secret, 9), fresh, fresh, recovery[0], recovery[0]))] == [
+    fresh = app_code(secret, 1)
+    assert [*map(admits, (app_code(secret, 9), fresh, fresh, recovery[0], recovery[0]))] == [
         False,
         True,
         False,
@@ -76,6 +78,15 @@ def test_two_factor_takes_a_fresh_code_or_a_recovery_code_once(people, django_ca
     )
     end_two_factor(people.viewer.user)
     assert is_in(sign_in())
+
+
+def test_the_code_page_has_a_way_out(people):
+    TOTP.activate(people.viewer.user, generate_totp_secret())
+    client = sign_in()
+    (cancel,) = re.findall(r'<form id="cancel" method="post" action="(.+?)"', client.answer.text)
+    assert "No account?" in client.post(cancel, follow=True).text
+    assert client.get("/accounts/2fa/authenticate/").url == "/accounts/login/"
+    assert not is_in(client)
 
 
 def test_behind_a_proxy_one_guesser_locks_out_nobody_else(people, settings):

@@ -1,6 +1,7 @@
 from ipaddress import ip_address, ip_network
 
 import pytest
+import trustme
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
@@ -11,6 +12,7 @@ from portal.review.models import Alarm
 from portal.teams.members import set_role
 from portal.teams.models import Role, Team
 from tests.portal.helpers import run_jobs
+from tests.support.certificates import new_authority, server_context
 from tests.support.receiver import receiver
 
 
@@ -85,6 +87,45 @@ def test_a_removed_owners_webhook_hears_nothing_until_another_resumes_it(scored,
     assert "Paused" not in people.editor.submit(f"/webhooks/{hook['id']}/resume")
     sending.send_due()
     assert len(heard.seen) == 1
+
+
+@pytest.fixture
+def authority(settings, tmp_path, monkeypatch):
+    """Give a certificate authority that this process trusts."""
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1")]
+    authority, path = new_authority(tmp_path)
+    monkeypatch.setenv("SSL_CERT_FILE", path)
+    sending._tls.cache_clear()
+    yield authority
+    sending._tls.cache_clear()
+
+
+def send_test_to(url, people, team):
+    hook = people.owner.post(f"/teams/{team.pk}/webhooks", url=url).json()
+    people.owner.post(f"/webhooks/{hook['id']}/test")
+    sending.send_due()
+    return hook
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_message_reaches_an_https_receiver_whose_certificate_is_trusted(authority, people, team, host):
+    with receiver(server_context(authority, host)) as heard:
+        hook = send_test_to(heard.url.replace("127.0.0.1", host), people, team)
+    ((headers, body),) = heard.seen
+    assert Verifier(hook["secret"]).verify(body, headers)["type"] == "test"
+    assert Delivery.objects.get().delivered
+
+
+@pytest.mark.parametrize("fault", ["unknown authority", "another name"])
+def test_an_https_receiver_whose_certificate_is_not_trusted_is_sent_nothing(authority, people, team, fault):
+    contexts = {
+        "unknown authority": server_context(trustme.CA()),
+        "another name": server_context(authority, "elsewhere.example"),
+    }
+    with receiver(contexts[fault]) as heard:
+        hook = send_test_to(heard.url, people, team)
+    assert (heard.seen, Delivery.objects.get().state) == ([], "waiting")
+    assert "Its certificate is not trusted" in people.owner.page(f"/webhooks/{hook['id']}")
 
 
 def test_an_answer_that_never_ends_is_cut_off(hook, heard, people, monkeypatch):

@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def receiver():
-    """A real HTTP server on loopback. It keeps what it is sent in `seen`, and answers with `status`."""
+def receiver(tls=None):
+    """Run a real HTTP or HTTPS server on loopback. It keeps requests in `seen`, and answers `status`."""
 
     class Keeper(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -27,7 +27,9 @@ def receiver():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Keeper) as server:
         server.seen, server.status, server.over = [], 204, threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}/hook"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/hook"
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         try:
             yield server

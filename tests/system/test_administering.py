@@ -1,13 +1,11 @@
 """An owner's pages, in a real browser."""
 
-import time
-
-from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
 
 from tests.support.browser import check_page
 from tests.support.receiver import receiver
 from tests.support.server import PASSWORD
+from tests.support.two_factor import app_code
 
 
 def test_the_bin_the_audit_log_webhooks_and_two_factor(stopped, new_page, street):
@@ -34,13 +32,32 @@ def test_the_bin_the_audit_log_webhooks_and_two_factor(stopped, new_page, street
         page.get_by_role("link", name="Webhooks").click()
         page.get_by_label("Address to post to").fill(heard.url)
         follow("button", "Add webhook", "Copy it now")
+        page.reload()
+        expect(page.get_by_role("link", name=heard.url)).to_have_count(1)
+        expect(page.get_by_text("Copy it now")).to_have_count(0)
         page.get_by_role("link", name=heard.url).click()
         follow("button", "Send a test", "It answered 204")
 
     page.goto(f"{stopped.url}/account")
+    page.get_by_label("What the token is for").fill("Nightly export")
+    page.get_by_label("When the token expires").select_option("30")
+    follow("button", "Create token", "Copy it now")
     follow("link", "Turn on", "Confirm that it is you")
     page.get_by_label("Password").fill(PASSWORD)
     follow("button", "Confirm", "Scan this")
-    code = hotp_value(page.get_by_label("Or type in this key").input_value(), int(time.time()) // 30)
-    page.get_by_label("Authenticator code").fill(format_hotp_value(code))
+    key = page.get_by_label("Or type in this key").input_value()
+    page.get_by_label("Authenticator code").fill(app_code(key))
     follow("button", "Turn on", "Each signs you in once")
+
+    def give_password():
+        page.get_by_label("Email").fill("owner@example.org")
+        page.get_by_label("Password").fill(PASSWORD)
+        follow("button", "Sign in", "Enter your code")
+
+    follow("button", "Sign out", "No account?")
+    give_password()
+    follow("button", "Cancel", "No account?")
+    give_password()
+    page.get_by_label("Code").fill(app_code(key, 1))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Scenes", exact=True)).to_be_visible()

@@ -1,31 +1,28 @@
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch
 from portal.feedback import reporting
 from portal.links import absolute_url
+from portal.shown_once import redirect_with_secret, render_with_secret
 from portal.teams import invitations, members
 from portal.teams.forms import RoleForm
-from portal.teams.models import Invitation, Membership, Role, Team, User
+from portal.teams.models import Membership, Role, Team, User
 
 
 @require_safe
 def team(request: Request, pk: int) -> HttpResponse:
-    return _page(request, fetch(request.user, Team.objects.all(), pk=pk))
-
-
-def _page(request: Request, team: Team, link: str = "") -> HttpResponse:
+    team = fetch(request.user, Team.objects.all(), pk=pk)
     context = {
         "team": team,
         "memberships": team.memberships.select_related("user").order_by("user__email"),
         "invitations": invitations.open_for(team),
         "roles": Role.choices,
-        "link": link,
     }
-    return render(request, "teams/team.html", context)
+    return render_with_secret(request, "teams/team.html", context)
 
 
 @require_POST
@@ -44,16 +41,15 @@ def rename(request: Request, pk: int) -> HttpResponse:
 
 
 @require_POST
-@never_cache
 def invite(request: Request, pk: int) -> HttpResponse:
     team = fetch(request.user, Team.objects.all(), Role.OWNER, pk=pk)
     path = invitations.invite(team, _role(request), request.user)
-    return _page(request, team, absolute_url(request, path))
+    return redirect_with_secret(request, reverse("team", args=[pk]), absolute_url(request, path))
 
 
 @require_POST
 def revoke(request: Request, pk: int) -> HttpResponse:
-    invitation = fetch(request.user, Invitation.objects.all(), Role.OWNER, pk=pk)
+    invitation = fetch(request.user, invitations.unused(), Role.OWNER, pk=pk)
     with reporting(request, "The link no longer works."):
         invitations.revoke(invitation, request.user)
     return redirect("team", invitation.team_id)
