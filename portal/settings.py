@@ -29,8 +29,9 @@ DEBUG = False
 SECRET_KEY = keep_key(DATA / "db" / "secret-key")
 # Read without django-environ, which takes a value that starts with $ for another variable's name.
 ENCRYPTION_KEY = os.environ.get("XVAD_ENCRYPTION_KEY", "").strip()
-if 0 < len(ENCRYPTION_KEY) < 32:
-    raise ImproperlyConfigured("XVAD_ENCRYPTION_KEY must be at least 32 random characters.")
+SHORTEST_KEY = 32
+if 0 < len(ENCRYPTION_KEY) < SHORTEST_KEY:
+    raise ImproperlyConfigured(f"XVAD_ENCRYPTION_KEY must be at least {SHORTEST_KEY} random characters.")
 ROOT_URLCONF = "portal.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

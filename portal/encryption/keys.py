@@ -39,7 +39,12 @@ def find_key() -> str | None:
 
 def find_or_keep_key(new_key: str | None = None) -> str:
     """Return this machine's key. If it has none, store `new_key`, or a random one, in the data folder."""
-    return find_key() or keep_key(key_file(), new_key)
+    key = find_key() or keep_key(key_file(), new_key).strip()
+    if len(key) < settings.SHORTEST_KEY:
+        raise InputError(
+            key_file(), "it is too short to be a key", "Copy the key there again, or remove the file"
+        )
+    return key
 
 
 def cipher(key: str) -> Fernet:

@@ -57,8 +57,14 @@ def checked_key() -> str | None:
     return key
 
 
+def _key_to_encrypt_with() -> str:
+    """Return the right key. One is generated only while nothing has been encrypted."""
+    checked_key()
+    return keys.find_or_keep_key()
+
+
 def encrypt(text: str) -> str:
-    return keys.encrypt_with(checked_key() or keys.find_or_keep_key(), text)
+    return keys.encrypt_with(_key_to_encrypt_with(), text)
 
 
 def decrypt(stored: str) -> str:
@@ -66,11 +72,11 @@ def decrypt(stored: str) -> str:
 
 
 def encrypt_remaining() -> None:
-    """Check the key, generate one if none is needed yet, and encrypt what release 0.1.0 left readable."""
+    """Check or generate the key, and encrypt what release 0.1.0 left readable."""
     with transaction.atomic():
         # The lock makes a second portal wait, and then check its key against what this one wrote.
         readable = [secret for secret in stored_secrets(lock=True) if not keys.is_encrypted(secret.text)]
-        key = checked_key() or keys.find_or_keep_key()
+        key = _key_to_encrypt_with()
         for secret in readable:
             secret.replace(keys.encrypt_with(key, secret.text))
     if readable and connection.vendor == "sqlite":

@@ -99,6 +99,15 @@ def test_nothing_is_encrypted_with_a_wrong_key(hook, people, team, settings, wro
     assert not list(settings.DATA.rglob("encryption-key"))
 
 
+def test_an_empty_key_file_is_not_taken_for_a_key(people, team, settings):
+    settings.ENCRYPTION_KEY = ""
+    (settings.DATA / "db").mkdir()
+    (settings.DATA / "db" / "encryption-key").write_text("\n")
+    refused = people.owner.post(f"/teams/{team.pk}/webhooks", url="http://localhost:9/")
+    assert "too short to be a key" in refused.json()["detail"]
+    assert not Webhook.objects.exists()
+
+
 def test_a_worker_without_the_key_spends_no_attempt_and_says_why(hook, people, settings, wrong_key, caplog):
     people.owner.post(f"/webhooks/{hook.id}/test")
     due = timezone.now() - timedelta(minutes=1)

@@ -86,11 +86,14 @@ def test_a_misconfiguration_is_one_line(server):
     no_redis = server.run("worker")
     server.env["DATABASE_URL"] = f"postgres://xvad:hidden@127.0.0.1:{port}/xvad"
     no_postgres = server.run("worker")
+    server.env["XVAD_ENCRYPTION_KEY"] = "hidden"
+    short_key = server.run("worker")
     for done, words in (
         (second, "--port"),
         (open_to_all, "XVAD_URL"),
         (no_redis, "REDIS_URL"),
         (no_postgres, "DATABASE_URL"),
+        (short_key, "XVAD_ENCRYPTION_KEY"),
     ):
         assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
         assert words in done.stderr
