@@ -1,5 +1,5 @@
 from django.db.models import QuerySet
-from ninja import Router, Status
+from ninja import Field, Router, Status
 from ninja.pagination import paginate
 
 from portal.access import fetch
@@ -15,6 +15,7 @@ from portal.api.schemas import (
     WatchedIn,
 )
 from portal.review import annotations, discussion
+from portal.review.mentions import Mentions
 from portal.review.models import Annotation, Comment, Notification
 from portal.review.notifications import addressed_to
 from portal.scenes.models import Video
@@ -24,6 +25,14 @@ router = Router(tags=["Comments and annotations"])
 COMMENTS = Comment.objects.exclude(text="")
 
 
+class SavedComment(CommentOut):
+    unmatched_mentions: list[str] = Field(description="Each @ in the text that told nobody")
+
+    @staticmethod
+    def resolve_unmatched_mentions(comment: Comment) -> list[str]:
+        return Mentions(comment.video.scene.team_id).unmatched(comment.text)
+
+
 @router.get("/alarms/{int:id}/comments", response={200: list[CommentOut], **PROBLEMS})
 @paginate(Paging)
 def list_comments(request: Call, id: int) -> list[Comment]:
@@ -31,13 +40,13 @@ def list_comments(request: Call, id: int) -> list[Comment]:
     return [comment for comment in discussion.comments_on(fetch(request.auth, ALARMS, pk=id)) if comment.text]
 
 
-@router.post("/alarms/{int:id}/comments", response={201: CommentOut, **PROBLEMS})
+@router.post("/alarms/{int:id}/comments", response={201: SavedComment, **PROBLEMS})
 def add_comment(request: Call, id: int, body: CommentIn) -> Status[Comment]:
     alarm = fetch(request.auth, ALARMS, Role.REVIEWER, pk=id)
     return Status(201, discussion.add_comment(alarm, request.auth, **body.model_dump()))
 
 
-@router.patch("/comments/{int:id}", response={200: CommentOut, **PROBLEMS})
+@router.patch("/comments/{int:id}", response={200: SavedComment, **PROBLEMS})
 def change_comment(request: Call, id: int, body: CommentChange) -> Comment:
     """Only its author may change its text."""
     comment = fetch(request.auth, COMMENTS, Role.REVIEWER, pk=id)
@@ -88,7 +97,7 @@ def list_video_comments(request: Call, id: int) -> QuerySet[Comment]:
     return discussion.COMMENTS.filter(video=fetch(request.auth, Video.objects.all(), pk=id)).exclude(text="")
 
 
-@router.post("/videos/{int:id}/comments", response={201: CommentOut, **PROBLEMS})
+@router.post("/videos/{int:id}/comments", response={201: SavedComment, **PROBLEMS})
 def comment_on_video(request: Call, id: int, body: CommentIn) -> Status[Comment]:
     """It needs a `frame`, or a `parent`."""
     video = fetch(request.auth, Video.objects.all(), Role.REVIEWER, pk=id)

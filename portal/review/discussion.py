@@ -1,7 +1,5 @@
-"""Comments: threads, pins and mentions."""
+"""Comments: their threads, their pins, and who is told of them."""
 
-import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,6 +8,7 @@ from django.utils import timezone
 
 from portal.access import role_on
 from portal.review import anchors
+from portal.review.mentions import Mentions
 from portal.review.models import Alarm, Comment, Deed
 from portal.review.notifications import notify
 from portal.review.places import check_place, placed
@@ -31,29 +30,6 @@ class Thread:
     @property
     def comments(self) -> list[Comment]:
         return [self.first, *self.replies]
-
-
-class Mentions:
-    """A teammate is mentioned by @ and their name, their address, or its first part. The longest wins."""
-
-    def __init__(self, team_id: int) -> None:
-        self.members = list(User.objects.filter(memberships__team=team_id).order_by("name", "email"))
-        self._named: dict[str, list[User]] = {}
-        for member in self.members:
-            for name in {member.name.lower(), member.email, member.email.partition("@")[0]} - {""}:
-                self._named.setdefault(name, []).append(member)
-        names = "|".join(map(re.escape, sorted(self._named, key=len, reverse=True)))
-        self._pattern = re.compile(rf"(?<![\w@.])(@(?:{names}))(?![\w@]|[.-]\w)", re.IGNORECASE)
-
-    def people_json(self) -> str:
-        return json.dumps([{"name": member.name, "email": member.email} for member in self.members])
-
-    def split(self, text: str) -> list[str]:
-        """Plain text and mentions, by turns."""
-        return self._pattern.split(text)
-
-    def people(self, text: str) -> set[User]:
-        return {user for name in self.split(text)[1::2] for user in self._named.get(name[1:].lower(), [])}
 
 
 def comments_on(alarm: Alarm) -> list[Comment]:
@@ -158,7 +134,7 @@ def _title(comment: Comment) -> str:
 
 def _tell(people: set[User], comment: Comment, verb: str) -> None:
     on, video = comment.made_on, comment.video
-    if on is None and (result := video.shown_result()):
+    if on is None and not anchors.is_note(comment) and (result := video.shown_result()):
         on = anchors.same_as(comment, result.raised.all())
     path = on.get_absolute_url() if on else f"{video.get_absolute_url()}?frame={comment.start_frame}"
     notify(people, comment.author, video.scene_id, f"{verb} {_title(comment)}", path, comment)

@@ -55,6 +55,14 @@ def put_on(parts: QuerySet[Alarm], model: type[anchors.W], **said: Any) -> list[
     return works
 
 
+def repeat_on(parts: QuerySet[Alarm], work: Verdict | Assignment) -> None:
+    """Put a copy of the work on each part, with the author and the time of the original."""
+    model: Any = type(work)
+    what = "decision" if isinstance(work, Verdict) else "assignee_id"
+    copies = put_on(parts, model, author_id=work.author_id, **{what: getattr(work, what)})
+    model.objects.filter(pk__in=[each.pk for each in copies]).update(created_at=work.created_at)
+
+
 def settle(alarms: Iterable[Alarm]) -> None:
     """They have gained or lost a link."""
     firsts = {alarm: parts_of(alarm).get(continues=None) for alarm in alarms}
@@ -75,13 +83,11 @@ def settle(alarms: Iterable[Alarm]) -> None:
 
 def _share_work(parts: QuerySet[Alarm]) -> None:
     """What was decided of the first part to have anything holds for those that have nothing."""
-    kinds: list[tuple[Any, str, dict[str, Any]]] = [
-        (Verdict, "decision", {"verdict": ""}),
-        (Assignment, "assignee_id", {"assignee": None}),
-    ]
-    for model, what, undecided in kinds:
-        if (part := parts.exclude(**undecided).first()) and parts.filter(**undecided).exists():
-            work: Any = anchors.standing(anchors.shown_on(part, model.objects.all()), part)
-            said = {name: getattr(work, name) for name in ("author_id", what)}
-            copies = put_on(parts.filter(**undecided), model, **said)
-            model.objects.filter(pk__in=[each.pk for each in copies]).update(created_at=work.created_at)
+    unjudged = list(parts.filter(verdict="").values_list("pk", flat=True))
+    if unjudged and (judged := parts.exclude(verdict="").first()):
+        for verdict in anchors.held(anchors.verdicts_on(judged)):
+            repeat_on(parts.filter(pk__in=unjudged), verdict)
+    unassigned = parts.filter(assignee=None)
+    if (assigned := parts.exclude(assignee=None).first()) and unassigned.exists():
+        assignments = anchors.counted(anchors.shown_on(assigned, Assignment.objects.all()), assigned)
+        repeat_on(unassigned, assignments[-1])

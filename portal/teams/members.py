@@ -2,18 +2,24 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
+from django.dispatch import Signal
 
 from portal.teams import audit
 from portal.teams.models import Membership, Role, Team, User
 from portal.text import clean_name
 from xvad_engine.errors import InputError
 
+JUDGING = Membership.objects.exclude(role=Role.VIEWER)
 
-def judges(team_ids: set[int], also: int | None = None) -> QuerySet[User]:
-    """Those who can be assigned an alarm of these teams, and `also` one who was."""
-    members = Membership.objects.filter(team__in=team_ids).exclude(role=Role.VIEWER).values("user")
-    return User.objects.filter(Q(pk__in=members) | Q(pk=also)).order_by("name", "email")
+# Sent with `team` and `user`, in the transaction in which a user gains or loses the right to judge alarms.
+judging_changed = Signal()
+
+
+def judges(team_ids: set[int]) -> QuerySet[User]:
+    """Return the people who can be assigned an alarm of these teams."""
+    members = JUDGING.filter(team__in=team_ids).values("user")
+    return User.objects.filter(pk__in=members).order_by("name", "email")
 
 
 def name_team(team: Team, name: str) -> Team:
@@ -55,8 +61,12 @@ def set_role(team: Team, user: User, role: Role | None, by: User | None) -> None
             raise InputError(user, f"this is the only owner of {team}", "Make someone else an owner first")
         # Or a departing owner could come back through a link of their own.
         team.invitations.filter(invited_by=user).delete()
+    judging = JUDGING.filter(team=team, user=user)
+    could_judge = judging.exists()
     if role is None:
         team.memberships.filter(user=user).delete()
     else:
         Membership.objects.update_or_create(team=team, user=user, defaults={"role": role})
+    if judging.exists() != could_judge:
+        judging_changed.send(Team, team=team, user=user)
     audit.access(team.pk, by, f"gave {user.email} the {role} role" if role else f"removed {user.email}")

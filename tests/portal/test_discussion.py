@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from portal.review.discussion import Mentions
-from portal.review.models import Annotation, Comment, Notification
+from portal.review.mentions import Mentions
+from portal.review.models import Alarm, Annotation, Comment, Notification
 from portal.review.notifications import MAIL_ATTEMPTS, send_due
 from portal.teams.members import set_role
 from portal.teams.models import User
@@ -78,12 +78,51 @@ def test_a_pin_or_a_reply_to_nowhere_is_refused(alarm, people, bad):
         ("@viewer@example.org", {"viewer"}),
         ("me@owner or @owners or @owner.two or @viewer@example.com", set()),
         ("@stranger", set()),
+        ("Thanks.@Olive", {"owner"}),
     ],
 )
 def test_mentions(team, people, text, called):
     User.objects.filter(pk=people.reviewer.user.pk).update(name="Night")
     User.objects.filter(pk=people.editor.user.pk).update(name="Night Shift")
+    User.objects.filter(pk=people.owner.user.pk).update(name="Olive Oak")
     assert {user.email.partition("@")[0] for user in Mentions(team.pk).people(text)} == called
+
+
+def test_an_at_sign_that_tells_nobody_is_pointed_out_to_its_author(alarm, people):
+    User.objects.filter(pk=people.owner.user.pk).update(name="Sam Oak")
+    User.objects.filter(pk=people.editor.user.pk).update(name="Sam Elm")
+    comment = say(people.reviewer, alarm, "@Sam, @Sam Elm, @stranger. Or write to gate@example.org")
+    assert [note.user for note in Notification.objects.all()] == [people.editor.user]
+    assert "Nobody was told by @Sam, @stranger." in people.reviewer.page(alarm.get_absolute_url())
+    assert "Nobody was told" not in people.editor.page(alarm.get_absolute_url())
+    assert comment["unmatched_mentions"] == ["@Sam", "@stranger"]
+    assert change(people.reviewer, comment, text="@Sam Oak").json()["unmatched_mentions"] == []
+
+
+def test_a_note_on_a_video_stays_there_while_something_alarms(alarm, people):
+    video = alarm.video.get_absolute_url()
+    people.reviewer.send(f"{video}/comments", text="It rains, @owner", frame=alarm.peak_frame)
+    note = Comment.objects.get()
+    people.editor.send(f"{video}/comments", text="Since noon", parent=note.pk)
+    people.editor.send(f"/comments/{note.pk}/resolve")
+    assert people.owner.user.notifications.get().path == f"{video}?frame={alarm.peak_frame}"
+    for words in ("It rains", "Since noon"):
+        assert words in people.owner.page(video)
+        assert words not in people.owner.page(alarm.get_absolute_url())
+    assert people.owner.get(f"/alarms/{alarm.pk}/history").json()["count"] == 0
+    assert not Alarm.objects.filter(comment_count__gt=0).exists()
+    assert people.owner.user.notifications.get().is_read
+
+
+def test_a_mention_is_read_only_on_a_page_that_was_opened_and_shows_it(alarm, people):
+    comment = say(people.reviewer, alarm, "@owner")
+    change(people.reviewer, comment, resolved=True)
+    people.owner.browser.get(alarm.get_absolute_url(), headers={"X-Refresh": "true"})
+    assert not Notification.objects.get().is_read
+    unfolded = f'<details id="resolved-{comment["id"]}" open>'
+    assert unfolded in people.owner.page(alarm.get_absolute_url())
+    assert Notification.objects.get().is_read
+    assert unfolded not in people.owner.page(alarm.get_absolute_url())
 
 
 def test_a_notification_is_unread_until_its_alarm_is_opened(alarm, people):

@@ -6,7 +6,7 @@ from portal.review.models import Alarm
 from portal.review.views import inbox
 from portal.scenes.manage import create_scene
 from portal.scenes.models import Scene, Video
-from tests.portal.helpers import listed
+from tests.portal.helpers import add, listed
 
 
 def test_joggers_are_grouped_and_the_bag_stands_apart(jogged, people):
@@ -54,6 +54,31 @@ def test_every_filter(jogged, people):
     for bad in ("start=soon", "since=yesterday", f"video={10**30}", "assignee=x", "object=%00"):
         page = people.editor.page(f"/inbox?{bad}")
         assert (listed(page), 'role="alert">' in page) == ([], True), bad
+
+
+def test_a_bad_filter_is_not_taken_for_an_empty_list(scored, people):
+    unfitted = create_scene(scored.team, None, "Gate")
+    for path in ("/inbox", f"/scenes/{scored.pk}", f"/scenes/{unfitted.pk}"):
+        page = people.viewer.page(f"{path}?since=yesterday")
+        assert "No alarm" not in page
+        assert "A filter was not understood" in page
+        assert "From day: Enter a valid date" in page
+
+
+def test_an_empty_list_is_no_all_clear_while_footage_is_unscored(scored, people, clip, tmp_path):
+    Alarm.objects.update(verdict="normal")
+    assert "Every alarm has a verdict" in people.viewer.page("/inbox?verdict=none")
+    (tmp_path / "late.mp4").write_bytes(clip())
+    add(scored, tmp_path / "late.mp4", "test")
+    for path in ("/inbox?verdict=none", f"/scenes/{scored.pk}?verdict=none", "/inbox?cause=camera"):
+        page = people.viewer.page(path)
+        assert not re.search("No alarm|Every alarm", page), path
+        assert "1 video in Street" in page
+    scored_video = Alarm.objects.first().video_id
+    assert "No alarm fits" in people.viewer.page(f"/inbox?verdict=none&video={scored_video}")
+    Alarm.objects.all().delete()
+    for path in ("/inbox?verdict=", f"/scenes/{scored.pk}"):
+        assert "No alarm" not in people.viewer.page(path), path
 
 
 def test_across_scenes_the_rarest_leads(jogged, people):

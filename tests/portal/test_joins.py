@@ -121,3 +121,16 @@ def test_an_assignment_and_its_end_hold_for_every_part(site, people, split_bag):
         assign([listed(site)[0]["stay"]], people.owner.user, assignee)
         last, _ = go_on(last, 1)
         assert {part.assignee for part in Alarm.objects.filter(cause="stay")} == {assignee}
+
+
+def test_taking_back_an_agreement_in_a_later_part_leaves_the_verdict_on_every_part(site, people, split_bag):
+    third = arrive(site, *split_bag)[2]
+    bag = listed(site)[0]["stay"]
+    people.reviewer.judge(bag, "confirmed")
+    people.editor.judge(bag, "confirmed", was="confirmed")
+    last, _ = go_on(third.alarms.get(cause="stay"), 1)
+    people.editor.judge(last, "", was="confirmed")
+    for part in Alarm.objects.filter(cause="stay"):
+        assert part.verdict == "confirmed"
+        page = people.viewer.page(part.get_absolute_url())
+        assert page.count("marked it confirmed") == 2

@@ -1,4 +1,9 @@
+import re
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db.models import F
 
 from portal.jobs.requests import request_fit
 from portal.review.anchors import refresh
@@ -6,6 +11,8 @@ from portal.review.discussion import comments_on
 from portal.review.models import Alarm, Comment, Notification, Verdict
 from portal.review.ranking import Ranking
 from portal.scenes.models import Reference, Result
+from portal.teams.members import set_role
+from portal.teams.models import Membership, Role
 from tests.portal.helpers import run_jobs
 
 
@@ -109,6 +116,55 @@ def test_a_verdict_given_meanwhile_is_not_overwritten_unasked(alarm, people):
     assert "took the verdict back" in people.viewer.page(alarm.get_absolute_url())
 
 
+def undo(person, alarm, verdict, earlier=""):
+    """As a page undoes `verdict`, before which it showed `earlier`."""
+    change = {"id": alarm.pk, "verdict": earlier, "was": verdict, "undo": True}
+    return person.send("/alarms/verdicts", verdicts=[change]).json()["conflicts"]
+
+
+def standing(person, alarm):
+    """The verdict, and who the alarm's page tells this person has given it."""
+    given = re.search(r"Marked \w+ by (.*)\.\n", person.page(alarm.get_absolute_url()))
+    return Alarm.objects.get(pk=alarm.pk).verdict, given and given[1].replace("@example.org", "")
+
+
+def test_taking_a_verdict_back_leaves_a_teammates(alarm, people):
+    people.reviewer.judge(alarm, "confirmed")
+    people.editor.judge(alarm, "", was="confirmed")
+    assert standing(people.editor, alarm) == ("confirmed", "reviewer")
+
+    people.editor.judge(alarm, "confirmed", was="confirmed")
+    assert standing(people.editor, alarm) == ("confirmed", "reviewer and you")
+    people.reviewer.judge(alarm, "", was="confirmed")
+    assert standing(people.editor, alarm) == ("confirmed", "you")
+    people.editor.judge(alarm, "", was="confirmed")
+    assert standing(people.editor, alarm) == ("", None)
+    history = people.viewer.get(f"/alarms/{alarm.pk}/history").json()["items"]
+    assert [entry["text"] for entry in history] == ["marked it confirmed"] * 2 + ["took the verdict back"] * 2
+
+
+@pytest.mark.parametrize("verdict", ["confirmed", "normal"])
+def test_undo_leaves_the_earlier_verdict_with_whoever_gave_it(alarm, people, verdict):
+    people.reviewer.judge(alarm, "confirmed")
+    for person in (people.editor, people.reviewer):
+        person.judge(alarm, verdict, was="confirmed")
+        assert undo(person, alarm, verdict, earlier="confirmed") == []
+        assert standing(people.viewer, alarm) == ("confirmed", "reviewer")
+
+
+def test_undo_does_not_erase_a_teammates_agreement(alarm, people):
+    people.reviewer.judge(alarm, "confirmed")
+    people.editor.judge(alarm, "confirmed", was="confirmed")
+    assert undo(people.reviewer, alarm, "confirmed") == []
+    assert standing(people.viewer, alarm) == ("confirmed", "editor")
+
+
+def test_your_own_verdict_is_never_a_conflict(alarm, people):
+    people.reviewer.judge(alarm, "confirmed")
+    assert people.reviewer.judge(alarm, "normal") == []
+    assert standing(people.reviewer, alarm) == ("normal", "you")
+
+
 def twin(alarm, reference=None, **fields):
     """Another alarm in its video; with `reference`, as a later scoring would raise it."""
     other = Alarm.objects.get(pk=alarm.pk)
@@ -161,3 +217,45 @@ def test_only_a_reviewer_of_the_team_can_be_assigned(alarm, people):
     ]
     people.reviewer.send("/alarms/assignments", alarms=[alarm.pk], assignee="")
     assert [each.pk for each in Alarm.objects.filter(assignee=None)] == [alarm.pk]
+
+
+@pytest.mark.parametrize("role", [None, Role.VIEWER])
+def test_an_assignment_lapses_while_its_assignee_cannot_judge(scored, alarm, people, role):
+    people.reviewer.post(f"/alarms/{alarm.pk}/assignee", assignee="editor@example.org")
+    set_role(scored.team, people.editor.user, role, people.owner.user)
+    assert people.viewer.get(f"/alarms/{alarm.pk}").json()["assignee"] is None
+    assert "Assigned to editor" not in people.reviewer.page(alarm.get_absolute_url())
+
+    later = Reference.objects.get()
+    later.pk = None
+    later.number = 2
+    later.save()
+    refitted = twin(alarm, later)
+    refresh(Alarm.objects.all())
+    assert not Alarm.objects.exclude(assignee=None).exists()
+
+    set_role(scored.team, people.editor.user, Role.REVIEWER, people.owner.user)
+    assert set(Alarm.objects.filter(assignee=people.editor.user)) == {alarm, refitted}
+
+
+def test_an_upgrade_unassigns_former_reviewers_and_returns_notes_to_their_video(scored, people):
+    first, second, third, *_ = Alarm.objects.all()
+    for alarm, person in ((first, people.reviewer), (second, people.editor), (third, people.owner)):
+        people.owner.post(f"/alarms/{alarm.pk}/assignee", assignee=person.user.email)
+    people.owner.post(f"/alarms/{first.pk}/comments", text="On the alarm")
+    people.owner.post(f"/videos/{first.video_id}/comments", text="A note, @viewer", frame=first.peak_frame)
+    # This is how release 0.1.0 left them.
+    Membership.objects.filter(user=people.reviewer.user).delete()
+    Membership.objects.filter(user=people.editor.user).update(role=Role.VIEWER)
+    during = Alarm.objects.filter(start_frame__lte=first.peak_frame, end_frame__gte=first.peak_frame)
+    during.update(comment_count=F("comment_count") + 1)
+    people.viewer.user.notifications.update(path=first.get_absolute_url())
+
+    migration = import_module("portal.review.migrations.0007_notes_and_assignees").Migration
+    for operation in migration.operations:
+        operation.code(apps, None)
+    assert list(Alarm.objects.exclude(assignee=None)) == [third]
+    assert list(Alarm.objects.filter(comment_count__gt=0).values_list("pk", "comment_count")) == [
+        (first.pk, 1)
+    ]
+    assert "A note" in people.viewer.page(people.viewer.user.notifications.get().path)

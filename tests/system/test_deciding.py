@@ -58,7 +58,7 @@ def test_deciding_together(team, street, portal):
     bo.get_by_role("button", name="Draw a region").click()
     drag(bo, bo.locator(".drawing"), (0.2, 0.3), (0.6, 0.7))
     bo.keyboard.type("See @an")
-    press(bo, "Tab", "Enter")
+    press(bo, "Tab")
     bo.keyboard.type("<i>there</i>")
     ann.get_by_label("Comment", exact=True).fill("x" * 10_001)
     press(bo, "Control+Enter")
@@ -99,7 +99,7 @@ def test_deciding_together(team, street, portal):
     check_page(bo)
     press(bo, "Escape", "m")
     bo.keyboard.type("By the bin, @an")
-    press(bo, "Tab", "Enter", "Control+Enter")
+    press(bo, "Enter", "Control+Enter")
     (mail,) = wait_until(lambda: [mail for mail in portal.mail if "By the bin" in mail.get_content()], 30)
     assert (
         mail["To"].startswith("ann.")

@@ -27,8 +27,9 @@ Choice = Literal["", "confirmed", "normal", "unsure"]
 @dataclass(frozen=True)
 class Judgement:
     id: Id
-    verdict: Choice
-    was: Choice
+    verdict: Choice  # an empty one takes back the user's own
+    was: Choice  # what the page showed
+    undo: bool = False  # `was` is being undone, and `verdict` is what the page showed before it
 
 
 class BoxField(forms.CharField):
@@ -59,16 +60,26 @@ def chosen_alarms(request: Request, needed: Role) -> list[Alarm]:
 
 @for_scripts
 def judge(request: Request) -> dict[str, Any]:
-    """Each is judged unless somebody else has just judged it otherwise."""
+    """Make the changes in order, except where a teammate has just judged the alarm otherwise."""
     kind = Annotated[list[Judgement], Meta(max_length=MOST_AT_ONCE)]
-    wanted = {each.id: each for each in parsed("The verdict", request.POST.get("verdicts", ""), kind)}
+    changes = parsed("The verdict", request.POST.get("verdicts", ""), kind)
+    chosen = fetch_all(request.user, ALARMS, Role.REVIEWER, [change.id for change in changes])
+    alarms = {alarm.pk: alarm for alarm in chosen}
     conflicts = []
-    for alarm in fetch_all(request.user, ALARMS, Role.REVIEWER, wanted):
+    for change in changes:
+        alarm = alarms[change.id]
         try:
-            deciding.judge(alarm, request.user, wanted[alarm.pk].verdict, wanted[alarm.pk].was)
+            if change.undo:
+                deciding.undo(alarm, request.user, change.verdict, change.was)
+            elif change.verdict:
+                deciding.give(alarm, request.user, change.verdict, change.was)
+            else:
+                deciding.take_back(alarm, request.user)
         except deciding.ConflictError as conflict:
-            conflicts.append({"id": alarm.pk, "now": alarm.verdict, "detail": str(conflict)})
-    return {"conflicts": conflicts}
+            conflicts.append(
+                {"id": alarm.pk, "now": alarm.verdict, "detail": f"On {alarm.title}, {conflict}"}
+            )
+    return {"conflicts": conflicts, "verdicts": {alarm.pk: alarm.verdict for alarm in chosen}}
 
 
 @for_scripts

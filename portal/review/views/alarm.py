@@ -8,9 +8,9 @@ from portal.review import anchors, deciding, discussion, parts, ranking
 from portal.review.filters import Filters
 from portal.review.models import Alarm, Decision
 from portal.review.nearest import nearest_urls
-from portal.review.notifications import unread
 from portal.review.objects import standing, with_objects
 from portal.review.ranking import PUBLISHED
+from portal.review.views.threads import show_threads
 from portal.scenes.models import Purpose
 from portal.scenes.playback import playback, watchable
 from portal.teams import audit
@@ -35,11 +35,10 @@ def alarm(request: Request, pk: int) -> HttpResponse:
             scene.get_absolute_url(),
         )
     before, after = ranked.neighbours(alarm)
-    if seen := list(unread(request.user).filter(path=request.path).values_list("pk", flat=True)):
-        request.user.notifications.filter(pk__in=seen).update(is_read=True)
+    held = anchors.held(anchors.verdicts_on(alarm))
 
     superseded, why = alarm.reference_id != scene.current_id, alarm.explanation
-    objects, mentions = standing(video, alarm.peak_frame, is_peak=True), discussion.Mentions(scene.team_id)
+    objects = standing(video, alarm.peak_frame, is_peak=True)
     nearest_still, nearest_loop = nearest_urls(scene.pk, why.nearest_normal, why.nearest_box, alarm.zoom)
     alike = ranking.raised_by(alarm.reference_id).filter(group=alarm.group).count()
     current = Alarm.objects.filter(reference=scene.current_id, withdrawn=False, video__purpose=Purpose.TEST)
@@ -54,12 +53,13 @@ def alarm(request: Request, pk: int) -> HttpResponse:
         "nearest_loop": nearest_loop,
         "playback": playback(video, alarm.peak_frame),
         "unwatchable": watchable(video, alarm.result),
-        "threads": discussion.threads(discussion.comments_on(alarm)),
-        "mentions": mentions,
+        **show_threads(request, scene.team_id, discussion.comments_on(alarm)),
+        "supporters": deciding.supporters(held),
+        "teammates_verdict": deciding.decision_of(deciding.without(held, request.user)),
         "history": deciding.history(alarm),
         "annotations": video.annotations.select_related("author"),
         "decisions": Decision.choices,
-        "judges": judges({scene.team_id}, alarm.assignee_id),
+        "judges": judges({scene.team_id}),
         "alike": 0 if superseded else alike - 1,
         "before": before,
         "after": after,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, chain
 from typing import Any
 
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,6 +16,7 @@ from portal.jobs.status import scene_status
 from portal.review import ranking
 from portal.review.filters import CAUSE_FILTERS, Filters
 from portal.review.models import Alarm, Decision
+from portal.scenes.listing import CURRENT, scored_by
 from portal.scenes.models import Purpose, Scene, Video
 from portal.teams.members import judges
 from portal.teams.models import Role
@@ -80,6 +82,7 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
             )
             for alarm in rows
         ],
+        "unscored": [] if rows else _unscored(filters),
         "links": f"?{links}" if links else "",
         "exports": exports,
         "next_page": filters.query(after=rows[-1].pk) if more else None,
@@ -96,6 +99,15 @@ def _listing(request: Request, filters: Filters, links: str, exports: str) -> di
         "causes": CAUSE_FILTERS,
         "subjects": sorted({subject for scene in scenes.values() for subject in scene.subjects}),
     }
+
+
+def _unscored(filters: Filters) -> list[tuple[Scene, int]]:
+    """Return each scene in which an empty list is no all-clear, with its number of unscored videos."""
+    videos = Video.objects.filter(~scored_by(CURRENT), scene__in=filters.chosen_scenes, purpose=Purpose.TEST)
+    if "video" in filters.given:
+        videos = videos.filter(pk=filters.given["video"])
+    counts = dict(videos.order_by().values_list("scene").annotate(Count("pk")))
+    return [(scene, counts[scene.pk]) for scene in filters.chosen_scenes if scene.pk in counts]
 
 
 def _standings(request: Request, filters: Filters) -> HttpResponse:

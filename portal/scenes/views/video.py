@@ -8,6 +8,7 @@ from portal.clock.reading import wall_time
 from portal.review import discussion
 from portal.review.anchors import shown_alone
 from portal.review.models import Alarm, Annotation
+from portal.review.views.threads import show_threads
 from portal.scenes.models import Video
 from portal.scenes.playback import playback, watchable
 from portal.teams import audit
@@ -21,6 +22,7 @@ def video(request: Request, pk: int) -> HttpResponse:
     alarms = result.raised.all() if result else Alarm.objects.none()
     worked_on = video.comments.exists() or video.verdicts.exists()
     extents = list(alarms.defer("details", "look")) if worked_on else []
+    notes = shown_alone(discussion.COMMENTS.filter(video=video), extents)
     categories = (
         Annotation.objects.filter(video__scene=video.scene, video__binned_at=None)
         .order_by("category")
@@ -38,8 +40,7 @@ def video(request: Request, pk: int) -> HttpResponse:
         "page": Paginator(alarms.select_related("video__scene", "assignee"), 20).get_page(
             request.GET.get("page")
         ),
-        "threads": discussion.threads(shown_alone(discussion.COMMENTS.filter(video=video), extents)),
-        "mentions": discussion.Mentions(video.scene.team_id),
+        **show_threads(request, video.scene.team_id, notes),
         "earlier": shown_alone(video.verdicts.select_related("author"), extents),
         "annotations": video.annotations.select_related("author").order_by("start_frame", "pk"),
         "categories": categories.values_list("category", flat=True),

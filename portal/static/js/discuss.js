@@ -1,37 +1,71 @@
-// The comment box: replying, editing, pinning and mentioning. It stands outside the threads, so a draft outlives their updates.
+// The comment box: replying, editing and pinning. What is written there is kept in the browser until it is sent.
 import { drawBox } from "./draw.js";
 import { onKey } from "./keys.js";
+import { completeMentions } from "./mentions.js";
 import { complain } from "./page.js";
+import { browserStore, tabStore } from "./storage.js";
 
-const SUGGESTIONS = 5;
+const EMPTY = {
+  text: "", // of the new comment
+  replyTo: null, // { id, author }
+  pin: null, // { frame, box }
+  edits: {}, // the new text of each comment that is being edited, by the address that saves it
+  editing: null, // the address of the edit that is in the box
+  sending: null, // { text, editing, replyTo, pin }, as they were when the form was submitted
+};
 
 export function discuss(player, overlay) {
+  unfoldLinkedComment();
   const form = document.getElementById("say");
   if (!form) return;
   const { text, parent, frame, box } = form.elements;
-  const [mode, pin, suggestions] = ["say-mode", "say-pin", "suggestions"].map((id) => document.getElementById(id));
+  const [mode, pin] = ["say-mode", "say-pin"].map((id) => document.getElementById(id));
   const action = form.getAttribute("action");
-  const people = JSON.parse(form.dataset.people);
-  let draft = null; // what was being written when an edit began
+  const suggest = completeMentions(text, JSON.parse(form.dataset.people));
+  const draft = browserStore.get(`draft:${action}`) ?? structuredClone(EMPTY);
 
-  function setPin(at, region) {
-    [frame.value, box.value] = [at ?? "", region ? JSON.stringify(region) : ""];
-    pin.hidden = at === null;
-    pin.querySelector("span").textContent = `Pinned to frame ${at}${region ? " and a region" : ""}`;
-    overlay.drafts.comment = { first: at, last: at, box: region };
+  function keep() {
+    const hasText = draft.text.trim() !== "" || Object.keys(draft.edits).length > 0;
+    browserStore.set(`draft:${action}`, hasText || draft.pin ? draft : null);
+    tabStore.set("unsent", hasText ? location.pathname + location.search : null);
+  }
+
+  function show() {
+    const written = draft.editing ? draft.edits[draft.editing] : draft.text;
+    if (text.value !== written) text.value = written;
+    form.setAttribute("action", draft.editing ?? action);
+    parent.value = draft.replyTo?.id ?? "";
+    mode.hidden = !draft.editing && !draft.replyTo;
+    mode.querySelector("span").textContent = draft.editing ? "Editing your comment" : `Replying to ${draft.replyTo?.author}`;
+    form.querySelector(".pinning").hidden = Boolean(draft.editing);
+    document.getElementById("send").textContent = draft.editing ? "Save" : draft.replyTo ? "Reply" : "Add comment";
+    showPin(draft.editing ? null : draft.pin);
+    suggest();
+  }
+
+  function showPin(place) {
+    frame.value = place?.frame ?? "";
+    box.value = place?.box ? JSON.stringify(place.box) : "";
+    pin.hidden = !place;
+    pin.querySelector("span").textContent = `Pinned to frame ${frame.value}${place?.box ? " and a region" : ""}`;
+    overlay.drafts.comment = { first: place?.frame, last: place?.frame, box: place?.box };
     player.redraw();
   }
 
-  function setMode(words = "", { replyTo = "", edit = "", said = "" } = {}) {
-    if (draft !== null) [text.value, draft] = [draft, null];
-    if (edit) [draft, text.value] = [text.value, said];
-    form.setAttribute("action", edit || action);
-    parent.value = replyTo;
-    mode.hidden = !words;
-    mode.querySelector("span").textContent = words;
-    form.querySelector(".pinning").hidden = !!edit;
-    document.getElementById("send").textContent = edit ? "Save" : replyTo ? "Reply" : "Add comment";
-    if (words) text.focus();
+  function change(fields) {
+    Object.assign(draft, fields);
+    show();
+    keep();
+  }
+
+  function beginEdit(button) {
+    draft.edits[button.dataset.edit] ??= textOf(button);
+    change({ editing: button.dataset.edit });
+  }
+
+  function cancel() {
+    delete draft.edits[draft.editing];
+    change(draft.editing ? { editing: null } : { replyTo: null });
   }
 
   async function pinHere(withRegion) {
@@ -39,42 +73,69 @@ export function discuss(player, overlay) {
     if (player.position === null) return complain("There is no frame to pin it to yet.");
     const region = withRegion ? await drawBox(player.screen) : null;
     if (withRegion && !region) return;
-    setPin(player.position, region);
+    change({ pin: { frame: player.position, box: region } });
     text.focus();
   }
 
-  function suggest() {
-    const typed = text.value.slice(0, text.selectionStart).match(/(?:^|\s)@([^@\n]{0,40})$/)?.[1];
-    const fits = (person) => [person.name, person.email].some((name) => name.toLowerCase().startsWith(typed.toLowerCase()));
-    suggestions.replaceChildren(...(typed === undefined ? [] : people.filter(fits)).slice(0, SUGGESTIONS).map((person) => {
-      const namesakes = people.filter(({ name }) => name.toLowerCase() === person.name.toLowerCase()).length > 1;
-      const mention = `@${(!namesakes && person.name) || person.email}`;
-      const button = Object.assign(document.createElement("button"), { type: "button", textContent: mention, title: person.email });
-      button.addEventListener("click", () => {
-        text.setRangeText(`${mention} `, text.selectionStart - typed.length - 1, text.selectionStart, "end");
-        suggestions.replaceChildren();
-        text.focus();
-      });
-      return button;
-    }));
+  /** Takes what was sent out of the draft, and leaves whatever was written or chosen while it was on its way. */
+  function removeSent() {
+    const sent = draft.sending;
+    if (sent.editing && draft.edits[sent.editing] === sent.text) {
+      delete draft.edits[sent.editing];
+      if (draft.editing === sent.editing) draft.editing = null;
+    } else if (!sent.editing) {
+      if (draft.text.startsWith(sent.text)) draft.text = draft.text.slice(sent.text.length).trimStart();
+      if (!draft.text && draft.replyTo?.id === sent.replyTo?.id) draft.replyTo = null;
+      if (JSON.stringify(draft.pin) === JSON.stringify(sent.pin)) draft.pin = null;
+    }
+    change({ sending: null });
   }
 
   document.addEventListener("click", ({ target }) => {
     const { reply, edit, author } = target.dataset;
-    if (reply) setMode(`Replying to ${author}`, { replyTo: reply });
-    else if (edit) setMode("Editing your comment", { edit, said: target.closest(".comment").querySelector(".said").textContent });
-    else if (target.matches("#say-mode button")) setMode();
-    else if (target.matches("#say-pin button")) setPin(null);
+    if (reply) change({ replyTo: { id: reply, author }, editing: null });
+    else if (edit) beginEdit(target);
+    else if (target.matches("#say-mode button")) cancel();
+    else if (target.matches("#say-pin button")) change({ pin: null });
     else if (target.matches(".pinning button")) pinHere(target.value === "region");
+    if (reply || edit) text.focus();
   });
-  text.addEventListener("input", suggest);
-  // A comment on a video is always about a frame.
-  form.addEventListener("submit", () => "pinned" in form.dataset && !frame.value && !parent.value && draft === null && setPin(player.position));
-  form.addEventListener("sent", () => {
-    if (draft === null) setPin(null);
-    text.value = "";
-    setMode();
-    suggest();
+  text.addEventListener("input", () => {
+    if (draft.editing) draft.edits[draft.editing] = text.value;
+    else draft.text = text.value;
+    keep();
   });
+  form.addEventListener("submit", () => {
+    if (form.ariaBusy) return; // page.js sends nothing until the last one is answered
+    // A comment on a video is always about a frame.
+    const needsPin = "pinned" in form.dataset && !draft.replyTo && !draft.editing && player.position !== null;
+    if (needsPin) draft.pin ??= { frame: player.position, box: null };
+    change({ sending: { text: text.value, editing: draft.editing, replyTo: draft.replyTo, pin: draft.pin } });
+  });
+  form.addEventListener("sent", removeSent);
   onKey(["m"], "Write a comment; Ctrl-Enter sends it", () => text.focus());
+
+  pointToUnsent();
+  // The user may have left before the answer came. The comment is then in the thread, and must not be offered again.
+  const ownTexts = [...document.querySelectorAll("[data-edit]")].map(textOf);
+  if (ownTexts.includes(draft.sending?.text.trim())) removeSent();
+  else change({});
+}
+
+const textOf = (button) => button.closest(".comment").querySelector(".said").textContent;
+
+/** Reminds the user of a comment that they left unsent on the last page with a comment box. */
+function pointToUnsent() {
+  const address = tabStore.take("unsent");
+  if (!address || address.split("?")[0] === location.pathname) return;
+  const reminder = document.getElementById("unsent");
+  reminder.querySelector("a").href = address;
+  reminder.hidden = false;
+}
+
+/** A notification's link names its comment, which may be in a resolved thread. */
+function unfoldLinkedComment() {
+  const comment = document.getElementById(location.hash.slice(1));
+  comment?.closest("details")?.setAttribute("open", "");
+  comment?.scrollIntoView({ block: "center" });
 }

@@ -1,4 +1,6 @@
 // Keeps a page up to date: the parts marked `data-live` follow the server, and `data-waiting` asks again soon.
+import { arrivedBy } from "./storage.js";
+
 const PULSE_MS = 2000;
 const WAITING_MS = 700;
 
@@ -12,8 +14,9 @@ export async function getJSON(url) {
   return response?.ok ? response.json().catch(() => null) : null;
 }
 
+/** The header tells the server that a script is asking, and that nobody has opened the page. */
 export async function getDocument(url) {
-  const response = await fetch(url).catch(() => null);
+  const response = await fetch(url, { headers: { "X-Refresh": "true" } }).catch(() => null);
   return response?.ok && !response.redirected ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
 }
 
@@ -39,7 +42,7 @@ export async function refresh() {
     for (const { id } of opened) document.getElementById(id)?.setAttribute("open", "");
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
-  document.dispatchEvent(new Event("refreshed"));
+  if (page) document.dispatchEvent(new Event("refreshed"));
   wait();
 }
 
@@ -63,4 +66,6 @@ async function pulse() {
 
 if (document.body.dataset.pulse) setTimeout(pulse, PULSE_MS);
 document.body.addEventListener("scene-changed", () => served.size && refresh()); // from a scene's progress bar
+// Back shows a page as it was when it was left, or first served.
+addEventListener("pageshow", ({ persisted }) => (persisted || arrivedBy === "back_forward") && served.size && refresh());
 wait();

@@ -1,82 +1,103 @@
-// Giving verdicts and taking them back. A change is { id, verdict, was }, where `was` is what the user saw.
+// Giving verdicts and undoing them, in a list or on an alarm's page. saving.js says what a change is.
 import { onKey } from "./keys.js";
-import { refresh } from "./live.js";
-import { complain, post } from "./page.js";
+import { complain } from "./page.js";
+import { goTo, isLeaving, save, stay } from "./saving.js";
+import { tabStore } from "./storage.js";
 
 const KEYS = { confirmed: ["c", "1"], normal: ["n", "2"], unsure: ["u", "3"] };
 const REMEMBERED = 50;
+const DOUBLE_CLICK_MS = 500;
+const TOAST_MS = 6000;
+const TOO_EARLY = "A key was pressed before the next alarm was shown, and judged nothing.";
 const toast = document.getElementById("toast");
-const question = document.getElementById("conflict");
-let busy = false;
+let returnTo = () => false;
+let pressedEarly = false;
+let lastClick = { name: null, time: 0 };
 let dismissal;
 
-const history = () => JSON.parse(sessionStorage.verdicts ?? "[]");
+/** Each step is { key, url, changes }, with the changes that undo one press. */
+const undoSteps = () => tabStore.get("undo") ?? [];
 
-export function onVerdictKeys(meaning, action) {
+/**
+ * Binds the keys. `give` takes a verdict. `showAgain` takes the ids of alarms whose verdicts have been undone,
+ * makes them what the next key acts on, and returns false if they are not on this page.
+ */
+export function onVerdictKeys(meaning, give, showAgain) {
   for (const [verdict, keys] of Object.entries(KEYS)) {
-    onKey(keys, `Mark ${meaning} ${verdict}`, ({ repeat }) => repeat || action(verdict));
+    onKey(keys, `Mark ${meaning} ${verdict}`, ({ repeat }) => {
+      if (repeat) return;
+      if (!isLeaving()) return give(verdict);
+      pressedEarly = true;
+      say("");
+    });
   }
   onKey(["z"], "Undo the last verdict", ({ repeat }) => repeat || undo());
+  returnTo = showAgain;
+  const undone = tabStore.take("undone");
+  if (undone) returnTo(undone);
 }
 
-/** Whether every change was made. With `next`, goes there if so. */
-export async function judge(changes, next) {
-  const made = await send(changes);
-  if (made.length) sessionStorage.verdicts = JSON.stringify([...history(), { made, url: location.href }].slice(-REMEMBERED));
-  const whole = made.length === changes.length;
-  const count = made.length === 1 ? "" : ` ${made.length} alarms`;
-  const done = made.length && (made[0].verdict ? `Marked${count} ${made[0].verdict}.` : "Took the verdict back.");
-  await conclude(done, whole && next);
-  return whole;
+/** Says whether this click only completes a double click. Not every phone counts taps in `detail`. */
+export function isSecondClick(event, name) {
+  const isQuick = lastClick.name === name && event.timeStamp - lastClick.time < DOUBLE_CLICK_MS;
+  lastClick = { name, time: event.timeStamp };
+  return event.detail > 1 || isQuick;
+}
+
+export async function judge(changes) {
+  stay();
+  pressedEarly = false;
+  const step = { key: Math.random(), url: location.href, changes: changes.map(opposite) };
+  tabStore.set("undo", [...undoSteps(), step].slice(-REMEMBERED));
+  const { declined, unsaved } = await save(changes);
+  forget(step, declined);
+  const count = changes.length - declined.length - unsaved.length;
+  const { verdict } = changes[0];
+  if (!count) toast.hidden = true;
+  else if (!verdict) say("Took your verdict back.");
+  else say(count === 1 ? `Marked ${verdict}.` : `Marked ${count} alarms ${verdict}.`);
+}
+
+function opposite({ id, verdict, was, leaves }) {
+  return verdict ? { id, verdict: was, was: verdict, undo: true } : { id, verdict: was, was: leaves };
+}
+
+/** Takes changes that were never made out of their step. */
+function forget({ key }, changes) {
+  const steps = undoSteps();
+  const step = steps.find((each) => each.key === key);
+  if (!step) return;
+  step.changes = step.changes.filter(({ id }) => !changes.some((change) => change.id === id));
+  tabStore.set("undo", steps.filter((each) => each.changes.length));
 }
 
 async function undo() {
-  const last = history().at(-1);
-  if (!last) return complain("There is no verdict to undo.");
-  const made = await send(last.made.map(({ id, verdict, was }) => ({ id, verdict: was, was: verdict })));
-  if (made.length || question.returnValue === "keep") sessionStorage.verdicts = JSON.stringify(history().slice(0, -1));
-  await conclude(made.length && "Undone.", made.length && new URL(last.url).pathname !== location.pathname && last.url);
-}
-
-async function conclude(message, next) {
-  if (!next) {
-    if (message) say(message);
-    return refresh();
-  }
-  busy = true; // or a second key press would judge this alarm again while the next one loads
-  sessionStorage.said = message;
-  location.assign(next);
-}
-
-async function send(changes) {
-  if (busy) return [];
-  busy = true;
-  question.returnValue = "";
-  const answer = await post(toast.dataset.url, { verdicts: JSON.stringify(changes) });
-  busy = false;
-  if (!answer) return [];
-  const theirs = new Map(answer.conflicts.map(({ id, now }) => [id, now]));
-  const made = changes.filter(({ id }) => !theirs.has(id));
-  if (!theirs.size || !(await overrule(answer.conflicts))) return made;
-  const again = changes.filter(({ id }) => theirs.has(id)).map((change) => ({ ...change, was: theirs.get(change.id) }));
-  return [...made, ...(await send(again))];
-}
-
-function overrule([first, ...others]) {
-  question.querySelector("p").textContent = first.detail + (others.length ? ` ${others.length} more have changed too.` : "");
-  question.showModal();
-  return new Promise((resolve) => question.addEventListener("close", () => resolve(question.returnValue === "replace"), { once: true }));
+  const steps = undoSteps();
+  const step = steps.pop();
+  if (!step) return complain("There is no verdict to undo.");
+  tabStore.set("undo", steps);
+  stay();
+  pressedEarly = false;
+  const saving = save(step.changes);
+  const ids = step.changes.map(({ id }) => id);
+  const isHere = returnTo(ids);
+  tabStore.set("undone", isHere ? null : ids);
+  if (!isHere) goTo(step.url.split("#")[0]);
+  const { declined, unsaved } = await saving;
+  if (declined.length + unsaved.length < ids.length) say("Undone.");
+  if (!isLeaving()) tabStore.set("undone", null);
 }
 
 function say(message) {
-  toast.querySelector("span").textContent = message;
-  toast.querySelector("button").hidden = !history().length;
+  const text = pressedEarly ? `${message} ${TOO_EARLY}`.trim() : message;
+  tabStore.set("said", isLeaving() ? text : null); // for the next page to repeat
+  toast.querySelector("span").textContent = text;
+  toast.querySelector("button").hidden = !undoSteps().length;
   toast.hidden = false;
   clearTimeout(dismissal);
-  dismissal = setTimeout(() => (toast.hidden = true), 6000);
+  dismissal = setTimeout(() => (toast.hidden = true), TOAST_MS);
 }
 
-toast.querySelector("button").addEventListener("click", undo);
-addEventListener("pageshow", () => (busy = false));
-if (sessionStorage.said) say(sessionStorage.said);
-sessionStorage.removeItem("said");
+toast.querySelector("button").addEventListener("click", (event) => isSecondClick(event, "undo") || undo());
+const said = tabStore.take("said");
+if (said) say(said);
