@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from portal.review.models import Decision
 from portal.review.ranking import raised_by
@@ -10,13 +10,18 @@ from portal.scenes.models import Purpose, Reference
 from portal.scenes.stored import model_of
 from xvad_engine.explain.records import CAUSES
 from xvad_engine.options import FALSE_ALARMS
-from xvad_engine.reference.sensitivity import Tail, count_false_alarms
+from xvad_engine.reference.sensitivity import count_false_alarms
+
+if TYPE_CHECKING:
+    from xvad_engine.reference.model import Model
 
 RATES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 450, 600)
 
 
 def stops(reference: Reference) -> dict[str, Any] | None:
     """None for the paper's method, whose threshold is fixed."""
+    from xvad_engine.reference.amending import with_false_alarms  # slow to import
+
     model = model_of(reference)
     if (tail := getattr(model, "tail", None)) is None:
         return None
@@ -43,17 +48,19 @@ def stops(reference: Reference) -> dict[str, Any] | None:
             "threshold": level,
             "alarms": len(peaks) - bisect_left(peaks, level),
             "lost": bisect_left(confirmed, level),
-            "words": _words(tail, level, f"Aims for {count_false_alarms(rate)} an hour"),
+            "words": _words(with_false_alarms(model, rate), f"Aims for {count_false_alarms(rate)} an hour"),
         }
         for rate, level in sorted(thresholds.items())
     ]
     place = sorted(thresholds).index(present)
     listed[place] |= {"alarms": len(alarms), "lost": 0}
     if reference.recipe.false_alarms is None:  # nobody chose its rate
-        listed[place]["words"] = _words(tail, model.threshold, "The default")
+        listed[place]["words"] = _words(model, "The default")
     return {"stops": listed, "present": place, "last": len(listed) - 1}
 
 
-def _words(tail: Tail, threshold: float, setting: str) -> str:
+def _words(model: "Model", setting: str) -> str:
     """Describe a stop: what it asks for, and what the footage shows that it gives."""
-    return f"{setting}, at a threshold of {threshold:.1f}. {tail.promise(threshold)}"
+    from xvad_engine.reference.periods import overall_summary  # slow to import
+
+    return f"{setting}, at a threshold of {model.threshold:.1f}. {overall_summary(model)}"
