@@ -16,6 +16,11 @@ GRACE = timedelta(days=7)  # in the bin
 MOST_DAYS = 36_500
 
 
+def form_values(scene: Scene) -> dict[str, str]:
+    """Return the scene's retention as its form writes it."""
+    return {"days": str(scene.retention_days or "")}
+
+
 def set_retention(scene: Scene, user: User, days: int | None) -> None:
     if days is not None and not 1 <= days <= MOST_DAYS:
         raise InputError("Retention", f"{days} days can't be used", f"Give from 1 to {MOST_DAYS:,}, or none")
@@ -49,5 +54,5 @@ def enforce() -> None:
                 if expired(scene).filter(pk=video.pk).exists():  # nobody has confirmed anything meanwhile
                     bin.put(video, None)
     overdue = Video.everything.filter(binned_by=None, binned_at__lt=timezone.now() - GRACE)
-    for video in overdue.filter(scene__retention_days__isnull=False):
+    for video in overdue.filter(scene__retention_days__isnull=False).select_related("scene"):
         bin.erase(video, None)

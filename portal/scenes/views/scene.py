@@ -5,18 +5,27 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch
+from portal.edits import Edit
 from portal.feedback import reporting
 from portal.jobs.status import scene_status
-from portal.keeping.retention import GRACE
+from portal.keeping import retention
 from portal.keeping.tidying import disk_use
 from portal.scenes import manage
-from portal.scenes.models import Scene
-from portal.teams.models import Role
+from portal.scenes.models import Scene, changing
+from portal.teams.models import Role, User
 from xvad_engine.errors import InputError
 from xvad_engine.objects.prompts import PAPER_PROMPTS
 
 SCENES = Scene.objects.select_related("team", "current")
 CHOICES = ("name", "method", "flow", "labeller")
+LABELS = {
+    "name": "Scene name",
+    "method": "Method",
+    "false_alarms": "False alarms an hour",
+    "flow": "Optical flow",
+    "labeller": "Object labels",
+    "prompts": "What YOLO-World looks for",
+}
 METHODS = {
     "full": "Full: motion, appearance and things that stay",
     "paper": "The paper's: motion only, with many more false alarms",
@@ -52,33 +61,66 @@ def settings(request: Request, pk: int) -> HttpResponse:
     return _settings_page(request, fetch(request.user, SCENES, pk=pk))
 
 
-def _settings_page(request: Request, scene: Scene) -> HttpResponse:
-    saved = {field: getattr(scene, field) for field in CHOICES}
-    saved["false_alarms"] = f"{scene.false_alarms:g}" if scene.false_alarms else ""
-    values = request.POST or saved | {"prompts": "\n".join(scene.prompts or PAPER_PROMPTS)}
-    context: dict[str, object] = {
-        "values": values,
+def _form_values(scene: Scene) -> dict[str, str]:
+    """Return the scene's settings as their form writes them."""
+    return {
+        **{field: getattr(scene, field) for field in CHOICES},
+        "false_alarms": f"{scene.false_alarms:g}" if scene.false_alarms else "",
+        "prompts": "\n".join(scene.prompts or PAPER_PROMPTS),
+    }
+
+
+def _edit(request: Request, scene: Scene) -> Edit:
+    typed = {field: request.POST[field].replace("\r\n", "\n") for field in LABELS if field in request.POST}
+    return Edit(request.POST, typed, _form_values(scene))
+
+
+def _settings_page(request: Request, scene: Scene, changes: dict[str, str] | None = None) -> HttpResponse:
+    """Return the Settings tab, with the user's `changes` still in the form if they were refused."""
+    saved = _form_values(scene)
+    context = {
+        "scene": scene,
+        "status": scene_status(scene),
+        "shown": saved,
+        "values": saved | (changes or {}),
         "methods": METHODS,
         "flows": FLOWS,
         "labellers": LABELLERS,
+        "disk": disk_use(scene),
+        "retention": retention.form_values(scene),
+        "grace": retention.GRACE.days,
     }
-    context |= {"disk": disk_use(scene), "grace": GRACE.days}
-    return render(request, "scenes/settings.html", context | {"scene": scene, "status": scene_status(scene)})
+    return render(request, "scenes/settings.html", context)
 
 
 @require_POST
 def save_settings(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, Role.EDITOR, pk=pk)
-    choices = {field: request.POST.get(field, "") for field in CHOICES}
-    with reporting(request, "Saved."):
-        typed = request.POST.get("false_alarms", "") if choices["method"] == "full" else ""
-        try:
-            false_alarms = forms.FloatField(required=False).clean(typed)
-        except forms.ValidationError:
-            raise InputError(
-                "False alarms an hour", "this is not a number", "Give one, or leave it empty"
-            ) from None
-        prompts = request.POST.get("prompts", "").splitlines()
-        manage.change_scene(scene, request.user, false_alarms=false_alarms, prompts=prompts, **choices)
+    changes: dict[str, str] = {}
+    with reporting(request, "Saved."), changing(scene.pk):
+        scene.refresh_from_db()
+        edit = _edit(request, scene)
+        changes = edit.changes
+        edit.refuse_conflicts(LABELS)
+        _save(scene, request.user, edit)
         return redirect("settings", pk)
-    return _settings_page(request, fetch(request.user, SCENES, pk=pk))  # with what was typed
+    return _settings_page(request, fetch(request.user, SCENES, pk=pk), changes)
+
+
+def _save(scene: Scene, user: User, edit: Edit) -> None:
+    wanted = dict(edit.changes)
+    if "prompts" in wanted:
+        wanted["prompts"] = wanted["prompts"].splitlines()
+    if edit.values["method"] != "full":
+        wanted["false_alarms"] = None
+    elif "false_alarms" in wanted:
+        wanted["false_alarms"] = _rate(wanted["false_alarms"])
+    manage.change_scene(scene, user, **wanted)
+
+
+def _rate(typed: str) -> float | None:
+    try:
+        return forms.FloatField(required=False).clean(typed)
+    except forms.ValidationError:
+        remedy = "Give one, or leave it empty"
+        raise InputError(LABELS["false_alarms"], "this is not a number", remedy) from None
