@@ -117,8 +117,12 @@ class Job(models.Model):
         return f"{self.kind} job {self.pk}"
 
     @property
+    def is_scan(self) -> bool:
+        return bool(self.params.get("scan"))
+
+    @property
     def title(self) -> str:
-        return "Scanning" if self.params.get("scan") else self.get_kind_display()
+        return "Scanning" if self.is_scan else self.get_kind_display()
 
     @property
     def is_active(self) -> bool:

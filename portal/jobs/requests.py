@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 import msgspec
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from portal.jobs import lifecycle, workers
 from portal.jobs.models import Job, Kind, State
 from portal.scenes import sequence
+from portal.scenes.listing import unscored
 from portal.scenes.manage import create_scene
-from portal.scenes.models import Purpose, Reference, Scene, Video, changing, record
+from portal.scenes.models import Purpose, Reference, Result, Scene, Video, changing, record
 from portal.teams.models import Team, User
 from xvad_engine.errors import InputError
 from xvad_engine.features.settings import choose_settings
@@ -32,14 +34,10 @@ def request_scan(scene: Scene, user: User | None) -> Job:
     with changing(scene.pk):
         if not (videos := list(scene.videos.filter(purpose=Purpose.TEST))):
             raise InputError(scene.name, "there is no footage to scan", "Upload a video to search first")
-        _fit(
-            scene,
-            user,
-            videos,
-            "full",
-            replace(_recipe(scene), excluded=(), false_alarms=None, schedule=None),
-            scan=True,
-        )
+        recipe = replace(_recipe(scene), excluded=(), schedule=None)
+        if not (scene.current and scene.current.is_scan):  # a fit's sensitivity was chosen for other scores
+            recipe = replace(recipe, false_alarms=None)
+        _fit(scene, user, videos, "full", recipe, scan=True)
         return request_score(scene, user)
 
 
@@ -102,6 +100,22 @@ def search_again(scene_id: int, near: Video | None = None) -> None:
             request_search(video, reference)
 
 
+def score_with_current(scene_id: int, videos: QuerySet[Video]) -> None:
+    """Ask for scores of videos that are back among the footage to search, if a refit has passed them by.
+
+    Lists show only the current reference's alarms, so until then their verdicts would seem to be lost.
+    """
+    scene = Scene.objects.select_related("current").filter(pk=scene_id).first()
+    if scene is None or scene.current is None:
+        return
+    was_scored = Exists(Result.objects.filter(video=OuterRef("pk"), reference__number__isnull=False))
+    passed_by = list(unscored(scene).filter(was_scored, pk__in=videos)[:2])
+    if len(passed_by) == 1:
+        request_search(passed_by[0], scene.current)
+    elif passed_by:
+        request_score(scene, None)
+
+
 def request_trial(reference: Reference, videos: Iterable[Video], user: User | None) -> Job:
     """Score these videos with a reference that isn't current, after building it if it is a draft."""
     params = {"reference": reference.pk, "search": sorted(video.pk for video in videos)}
@@ -123,8 +137,21 @@ def request_demo(team: Team, user: User | None) -> Scene:
 def cancel(job: Job, user: User) -> None:
     with changing(job.scene_id):
         if Job.objects.active().filter(pk=job.pk).exists():
-            lifecycle.cancel(job)
+            for each in (job, *_cancelled_with(job)):
+                lifecycle.cancel(each)
             record(job.scene_id, user, f"cancelled {job.title.lower()}")
+
+
+def _cancelled_with(job: Job) -> QuerySet[Job]:
+    """A scan is a fit and a score, and stops as a whole. A score stops with the fit that it is to follow."""
+    others = job.scene.jobs.active().exclude(pk=job.pk)
+    fits = others.filter(kind=Kind.FIT)
+    scores = others.filter(kind=Kind.SCORE)
+    if job.kind == Kind.SCORE:
+        return fits.filter(params__scan=True)
+    if job.kind != Kind.FIT or fits.filter(pk__gt=job.pk).exists():
+        return others.none()
+    return scores if job.is_scan else scores.filter(Q(needs=job) | Q(pk__gt=job.pk))
 
 
 def retry(job: Job, user: User) -> Job:
@@ -132,7 +159,7 @@ def retry(job: Job, user: User) -> Job:
     if job.state not in (State.FAILED, State.CANCELLED):
         raise InputError(f"Job {job.pk}", f"it is {job.shown_state}", "Retry only a failed or cancelled job")
     fit = job if job.kind == Kind.FIT else job.scene.jobs.filter(kind=Kind.FIT).last()
-    scan_stopped = fit is not None and fit.params.get("scan") and fit.state != State.SUCCEEDED
+    scan_stopped = fit is not None and fit.is_scan and fit.state != State.SUCCEEDED
     if scan_stopped and job.kind in (Kind.FIT, Kind.EXTRACT, Kind.SCORE):
         return request_scan(job.scene, user)
     if job.kind in (Kind.FIT, Kind.EXTRACT):

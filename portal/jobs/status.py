@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from portal.jobs.failures import unresolved
 from portal.jobs.models import Job, Kind, State
 from portal.jobs.requests import starts_of
 from portal.jobs.workers import blocker
@@ -21,8 +22,13 @@ class Status:
     has_learnt: bool  # from normal footage, which a scan has not
     fit_is_stale: bool  # the normal footage or the settings are not what the current reference had
     active: list[tuple[Job, str]]  # each with the reason, if no worker can take it
-    stopped: list[Job]  # the latest of its kind, if it failed or was cancelled
+    stopped: list[Job]  # failed or cancelled, for a reason that still holds
     notes: list[str]  # from the fit behind the current reference
+
+    @property
+    def situation(self) -> str:
+        """All that decides whether Fit, Scan or Score is refused. A refusal is shown until this changes."""
+        return f"{self.training}-{self.needed}-{self.test}-{self.fitted:d}"
 
     @property
     def can_fit(self) -> bool:
@@ -47,10 +53,6 @@ class Status:
 
 def scene_status(scene: Scene) -> Status:
     training = sorted(scene.videos.filter(purpose=Purpose.TRAIN).values_list("pk", flat=True))
-    latest = [
-        job for kind in (Kind.DEMO, Kind.FIT, Kind.SCORE) if (job := scene.jobs.filter(kind=kind).last())
-    ]
-    stopped = [job for job in latest if job.state in (State.FAILED, State.CANCELLED)]
     fitted = scene.jobs.filter(kind=Kind.FIT, state=State.SUCCEEDED).last()
     if (
         fitted
@@ -59,15 +61,13 @@ def scene_status(scene: Scene) -> Status:
     ):
         fitted = None
     active = sorted(scene.jobs.active().asked(), key=lambda job: job.kind == Kind.SCORE)
-    waiting = unscored(scene).count()
-    # A score that stopped because its fit did says the same thing, and retrying it retries both.
-    if len(stopped) > 1 and stopped[-1].error == stopped[-2].error:
-        del stopped[-2]
+    if any(job.is_scan for job in active):  # its score is part of it
+        active = [job for job in active if job.kind != Kind.SCORE]
     return Status(
         training=len(training),
         needed=MIN_VIDEOS[scene.method],
         test=scene.videos.filter(purpose=Purpose.TEST).count(),
-        unscored=waiting,
+        unscored=unscored(scene).count(),
         searching=scene.jobs.active()
         .filter(kind=Kind.SEARCH, params__reference=scene.current_id or 0)
         .count(),
@@ -75,7 +75,7 @@ def scene_status(scene: Scene) -> Status:
         has_learnt=scene.current is not None and not scene.current.is_scan,
         fit_is_stale=_is_stale(scene, training) or _starts_moved(scene, fitted),
         active=[(job, blocker(job)) for job in active],
-        stopped=[job for job in stopped if job.kind != Kind.SCORE or waiting],
+        stopped=unresolved(scene),
         notes=fitted.notes if fitted else [],
     )
 

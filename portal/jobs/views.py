@@ -23,7 +23,9 @@ def status(request: Request, pk: int) -> HttpResponse:
     changed = request.GET.get("revision") != str(scene.revision)
     if not changed and not scene.jobs.active().asked().exists():
         return HttpResponse(status=204)
-    response = render(request, "jobs/_status.html", {"scene": scene, "status": scene_status(scene)})
+    now = scene_status(scene)
+    context = {"scene": scene, "status": now, "clears_refusal": request.GET.get("situation") != now.situation}
+    response = render(request, "jobs/_status.html", context)
     return trigger_client_event(response, "scene-changed", after="swap") if changed else response
 
 

@@ -3,6 +3,7 @@
 from django.db.models import F, QuerySet
 
 from portal.jobs import lifecycle
+from portal.jobs.failures import describe_failed_searches
 from portal.jobs.models import Fault, Kind, State
 from portal.jobs.requests import request_search, search_again
 from portal.jobs.work.attempt import Attempt
@@ -12,7 +13,6 @@ from portal.scenes.models import Purpose, Reference, Scene, Video
 from xvad_engine.errors import InputError
 
 FIT_SHARE, SEARCH_SHARE = 0.5, 0.99
-ERRORS_SHOWN = 3
 AT_ONCE = 200  # searches to ask for, while holding the scene's lock
 
 
@@ -50,11 +50,8 @@ def search_all(attempt: Attempt, reference: Reference, videos: QuerySet[Video]) 
         needs = [request_search(video, reference) for video in newest]
         lifecycle.wait_for(job, needs, SEARCH_SHARE * len(needs) / count)
     elif failed:
-        error = " ".join(need.error for need in failed[:ERRORS_SHOWN])
-        if len(failed) > ERRORS_SHOWN:
-            error += f" {len(failed) - ERRORS_SHOWN} more failed too; the footage list says why."
         crashed = any(need.fault == Fault.CRASH for need in failed)
-        lifecycle.fail(job, f"{error} Any other videos were scored.", Fault.CRASH if crashed else Fault.INPUT)
+        lifecycle.fail(job, describe_failed_searches(failed), Fault.CRASH if crashed else Fault.INPUT)
     else:
         return True
     return False
