@@ -1,6 +1,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from django.http import Http404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
@@ -76,12 +77,12 @@ def scene_dependants(request: Call, id: int) -> list[str]:
 @router.get("/teams/{int:id}/bin", response={200: list[BinnedOut], **PROBLEMS})
 @paginate(Paging)
 def list_bin(request: Call, id: int) -> list[bin.Thing]:
-    scenes, videos = bin.contents(fetch(request.auth, Team.objects.all(), Role.EDITOR, pk=id))
-    return [*scenes, *videos]
+    return bin.listed(fetch(request.auth, Team.objects.all(), Role.EDITOR, pk=id))
 
 
 @router.delete("/teams/{int:id}/bin", response=DONE)
 def empty_bin(request: Call, id: int) -> Status[None]:
+    """All that is in it now, for good. To erase only what you have listed, delete each thing by itself."""
     bin.empty(fetch(request.auth, Team.objects.all(), Role.OWNER, pk=id), request.auth)
     return Status(204, None)
 
@@ -95,7 +96,8 @@ def restore(request: Call, kind: Kind, id: int) -> Status[None]:
 @router.delete("/bin/{kind}/{int:id}", response=DONE)
 def erase(request: Call, kind: Kind, id: int) -> Status[None]:
     """For good."""
-    bin.erase(in_bin(request.auth, kind, id, Role.OWNER), request.auth)
+    if not bin.erase(in_bin(request.auth, kind, id, Role.OWNER), request.auth):
+        raise Http404
     return Status(204, None)
 
 

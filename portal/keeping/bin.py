@@ -1,10 +1,14 @@
 """Videos and scenes go to the bin with everything that they hold, and only from there for good."""
 
-from django.db.models import QuerySet
+from collections.abc import Collection, Sequence
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from portal.jobs import lifecycle
+from portal.jobs.requests import score_with_current
 from portal.keeping.strays import doom
 from portal.review import joins
 from portal.review.models import Alarm, Annotation, Comment, Decision, Verdict
@@ -25,19 +29,40 @@ def contents(team: Team) -> tuple[QuerySet[Scene], QuerySet[Video]]:
     ).order_by(*order)
 
 
+def listed(team: Team) -> list[Thing]:
+    """Return the team's binned scenes, and then its binned videos."""
+    scenes, videos = contents(team)
+    return [*scenes, *videos]
+
+
+def receipt(thing: Thing) -> str:
+    """Return a name for this stay in the bin. A thing that is restored and binned again gets another."""
+    assert thing.binned_at is not None
+    return f"{type(thing).__name__.lower()}/{thing.pk}/{thing.binned_at.timestamp():.6f}"
+
+
 def learnt_from(reference: Reference) -> set[str]:
     """The hashes of its training footage, and of that of its lessons."""
     fitted = [] if reference.is_scan else reference.footage
     return {video["sha256"] for video in fitted} | {lesson.sha256 for lesson in reference.recipe.lessons}
 
 
-def human_work(thing: Thing) -> dict[str, int]:
-    own = {"video__in": _videos(thing)}
+def human_work(*things: Thing) -> dict[str, int]:
+    own = {"video__in": _videos(*things)}
     return {
         "verdict": Verdict.objects.filter(**own).count(),
         "comment": Comment.objects.filter(**own).exclude(text="").count(),
         "annotation": Annotation.objects.filter(**own).count(),
     }
+
+
+def losses(things: Sequence[Thing]) -> list[str]:
+    """Return the amounts of footage and of people's work that erasing all these things would remove."""
+    return _amounts({"video": _videos(*things).count(), **human_work(*things)})
+
+
+def _amounts(counts: dict[str, int]) -> list[str]:
+    return [f"{count:,} {name}{pluralize(count)}" for name, count in counts.items() if count]
 
 
 def dependants(thing: Thing) -> list[str]:
@@ -48,7 +73,7 @@ def dependants(thing: Thing) -> list[str]:
     counts = {"video": videos.count(), "reference": references.count()} if thing is scene else {}
     counts |= {"alarm": alarms.count(), "confirmed alarm": alarms.filter(verdict=Decision.CONFIRMED).count()}
     counts |= human_work(thing) | {"labelled video": videos.filter(labels__isnull=False).count()}
-    said = [f"{count:,} {name}{pluralize(count)}" for name, count in counts.items() if count]
+    said = _amounts(counts)
     if thing.jobs.active().exists():
         said.append("Work on it that is under way, which is cancelled")
     if isinstance(thing, Video):
@@ -57,7 +82,19 @@ def dependants(thing: Thing) -> list[str]:
             for reference in references
             if thing.sha256 in learnt_from(reference)
         )
-    return said
+    return said + lessons_at_stake([thing])
+
+
+def lessons_at_stake(things: Sequence[Thing]) -> list[str]:
+    """Return a warning for each of these videos from which its scene's current reference has a lesson."""
+    videos = [thing for thing in things if isinstance(thing, Video)]
+    current = Reference.objects.filter(pk__in={video.scene.current_id or 0 for video in videos})
+    taught = {(each.scene_id, lesson.sha256) for each in current for lesson in each.recipe.lessons}
+    return [
+        f"What was taught from {video} is lost at the next fit, once it is deleted for good"
+        for video in videos
+        if (video.scene_id, video.sha256) in taught
+    ]
 
 
 def put(thing: Thing, user: User | None, why: str = "") -> None:
@@ -79,27 +116,37 @@ def put(thing: Thing, user: User | None, why: str = "") -> None:
 
 
 def restore(thing: Thing, user: User) -> None:
-    watched = _scene(thing).folders.exists()
-    afresh = {"restored_at": timezone.now(), "awaits_score": watched} if isinstance(thing, Video) else {}
-    with changing(_scene(thing).pk):
-        if _binned(thing).update(binned_at=None, binned_by=None, **afresh):
-            joins.moved(_videos(thing) if isinstance(thing, Video) else [])
-            record(_scene(thing).pk, user, f"restored {_title(thing)} from the bin")
+    """Take it out of the bin. Raises `Http404` if it has just been erased."""
+    scene = _scene(thing)
+    with changing(scene.pk):
+        row = type(thing).everything.filter(pk=thing.pk)
+        if not row.exists():
+            raise Http404
+        if not row.exclude(binned_at=None).update(binned_at=None, binned_by=None):
+            return
+        if isinstance(thing, Video):
+            _videos(thing).update(restored_at=timezone.now(), awaits_score=scene.folders.exists())
+            joins.moved(_videos(thing))
+        score_with_current(scene.pk, _videos(thing))
+        record(scene.pk, user, f"restored {_title(thing)} from the bin")
 
 
-def erase(thing: Thing, user: User | None) -> None:
-    """Unless it has just been restored."""
-    with changing(_scene(thing).pk):
-        if _binned(thing).exists():
-            record(_scene(thing).pk, user, f"deleted {_title(thing)} for good")
-            purge(thing)
+def erase(thing: Thing, user: User | None) -> bool:
+    """Delete it for good, and return True; or return False if it has left the bin since it was fetched."""
+    scene = _scene(thing)
+    with changing(scene.pk):
+        stay = type(thing).everything.filter(pk=thing.pk, binned_at=thing.binned_at).exclude(binned_at=None)
+        if not stay.exists():
+            return False
+        record(scene.pk, user, f"deleted {_title(thing)} for good")
+        purge(thing)
+    return True
 
 
-def empty(team: Team, user: User) -> None:
-    scenes, videos = contents(team)
-    things: list[Thing] = [*videos, *scenes]
-    for thing in things:
-        erase(thing, user)
+def empty(team: Team, user: User, receipts: Collection[str] | None = None) -> int:
+    """Erase the things with these receipts, or else all that is in the bin now, and return how many."""
+    chosen = [thing for thing in listed(team) if receipts is None or receipt(thing) in receipts]
+    return sum(erase(thing, user) for thing in chosen)
 
 
 def purge(thing: Thing) -> None:
@@ -111,16 +158,14 @@ def purge(thing: Thing) -> None:
         type(thing).everything.filter(pk=thing.pk).delete()
 
 
-def _binned(thing: Thing) -> QuerySet[Scene] | QuerySet[Video]:
-    return type(thing).everything.filter(pk=thing.pk).exclude(binned_at=None)
-
-
 def _scene(thing: Thing) -> Scene:
     return thing if isinstance(thing, Scene) else thing.scene
 
 
-def _videos(thing: Thing) -> QuerySet[Video]:
-    return Video.everything.filter(**{"scene" if isinstance(thing, Scene) else "pk": thing.pk})
+def _videos(*things: Thing) -> QuerySet[Video]:
+    scenes = [thing.pk for thing in things if isinstance(thing, Scene)]
+    videos = [thing.pk for thing in things if isinstance(thing, Video)]
+    return Video.everything.filter(Q(scene__in=scenes) | Q(pk__in=videos))
 
 
 def _title(thing: Thing) -> str:

@@ -16,6 +16,7 @@ from portal.scenes.manage import create_scene
 from portal.scenes.models import Scene, Video
 from portal.storage import storage
 from portal.teams.models import Team
+from tests.portal.forms import form_on
 from tests.portal.helpers import add, listed, run_jobs, run_next, stored_files
 
 
@@ -55,7 +56,7 @@ def test_emptying_the_bin_removes_the_files(
     others = {path for path in stored_files() if alarm.video.folder not in path.as_posix()}
     people.editor.submit(f"/scenes/{scored.pk}/delete" if whole_scene else f"/videos/{alarm.video_id}/delete")
     with django_capture_on_commit_callbacks(execute=not whole_scene):  # else, as if the server died first
-        people.owner.submit(f"/teams/{scored.team_id}/bin/empty")
+        form_on(people.owner.browser, f"/teams/{scored.team_id}/bin/empty").submit()
     if whole_scene:
         strays.sweep()
     assert stored_files() == (set() if whole_scene else others)
