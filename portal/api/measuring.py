@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from ninja import Field, File, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
@@ -13,7 +13,7 @@ from portal.jobs.requests import request_trial
 from portal.measure import drafts, labels
 from portal.measure.comparing import compare, with_truth
 from portal.measure.models import LabelDraft, Study
-from portal.measure.studies import request_studies
+from portal.measure.studies import present_basis, request_studies
 from portal.scenes.models import Scene, Video
 from portal.teach.views import NUMBERED
 from portal.teams.models import Role
@@ -35,6 +35,7 @@ class LabelRow(Schema):
     said: str = Field(description="What was understood; empty while the video's frames are being counted")
     error: str
     replaces: bool
+    keeps: bool = Field(description="The table has no row for it, and it keeps the labels that it has")
 
 
 class LabelsOut(Schema):
@@ -57,6 +58,7 @@ class StudyOut(Schema):
     videos: int
     findings: list[dict[str, Any]]
     created_at: datetime
+    current: bool = Field(description="Whether it is of the present labels and normal footage")
 
 
 def _labels(request: Call, id: int) -> LabelDraft:
@@ -97,8 +99,11 @@ def get_labels(request: Call, id: int) -> LabelDraft:
 
 
 @router.post("/labels/{int:id}/apply", response={200: Applied, **PROBLEMS})
-def apply_labels(request: Call, id: int) -> Applied:
-    return Applied(videos=drafts.apply(_labels(request, id), request.auth))
+def apply_labels(request: Call, id: int, keep: bool | None = None) -> Applied:
+    """`keep` says whether all labelled videos that the table omits keep their labels, or none does."""
+    draft = _labels(request, id)
+    choices = {} if keep is None else dict.fromkeys(draft.truths_json, keep)
+    return Applied(videos=drafts.apply(draft, request.auth, choices))
 
 
 @router.delete("/labels/{int:id}", response={204: None, **PROBLEMS})
@@ -124,4 +129,5 @@ def run_studies(request: Call, id: int) -> Status[Job]:
 @paginate(Paging)
 def list_studies(request: Call, id: int) -> QuerySet[Study]:
     """Newest first."""
-    return fetch(request.auth, Scene.objects.all(), pk=id).studies.all()
+    scene = fetch(request.auth, Scene.objects.all(), pk=id)
+    return scene.studies.annotate(current=Q(basis=present_basis(scene)))

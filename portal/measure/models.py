@@ -12,6 +12,7 @@ class Labels(models.Model):
 
     video = models.OneToOneField(Video, models.CASCADE, related_name="labels")
     truths_json = models.JSONField()  # what each file said
+    upload = models.PositiveBigIntegerField(default=0)  # the id of the draft that they came from, if known
     created_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
@@ -47,6 +48,7 @@ class Study(models.Model):
     findings = models.JSONField()
     flow = models.CharField(max_length=20)
     videos = models.PositiveIntegerField()
+    basis = models.CharField(max_length=64, default="")  # see `portal.measure.studies.basis_of`
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -12,7 +12,7 @@ from portal.jobs.status import scene_status
 from portal.measure import drafts, labels
 from portal.measure.comparing import SOURCES, Comparison, compare, with_truth
 from portal.measure.models import LabelDraft
-from portal.measure.studies import request_studies
+from portal.measure.studies import present_basis, request_studies
 from portal.scenes.models import Reference, Scene, Video
 from portal.teams.models import Role
 from xvad_engine.video.suffixes import MASKS
@@ -38,7 +38,6 @@ def measure(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, pk=pk)
     source, references = _chosen(request, scene)
     found = compare(scene, references, source) if references else Comparison()
-    study, job = scene.studies.first(), scene.jobs.filter(kind=Kind.STUDY).last()
     context = {
         "scene": scene,
         "status": scene_status(scene),
@@ -61,10 +60,18 @@ def measure(request: Request, pk: int) -> HttpResponse:
         "labelled": labels.labelled(scene),
         "label_suffixes": ",".join(drafts.SUFFIXES),
         "masks": MASKS,
-        "study": study,
-        "study_job": job,
     }
-    return render(request, "measure/measure.html", context)
+    return render(request, "measure/measure.html", context | _studies(scene))
+
+
+def _studies(scene: Scene) -> dict[str, object]:
+    """Return the latest study and its job, but only those that are of the present labels and footage."""
+    basis = present_basis(scene)
+    return {
+        "study": scene.studies.filter(basis=basis).first(),
+        "has_studies": scene.studies.exists(),
+        "study_job": scene.jobs.filter(kind=Kind.STUDY, params__basis=basis).last(),
+    }
 
 
 @require_POST
@@ -90,13 +97,16 @@ def preview_labels(request: Request, pk: int) -> HttpResponse:
     draft = fetch(request.user, LabelDraft.objects.all(), Role.EDITOR, pk=pk)
     scene, rows = fetch(request.user, SCENES, pk=draft.scene_id), drafts.rows_of(draft)
     context = {"scene": scene, "status": scene_status(scene), "draft": draft, "rows": rows}
-    return render(request, "measure/preview.html", context | {"usable": sum(not row.error for row in rows)})
+    usable = sum(not row.error for row in rows)
+    return render(request, "measure/preview.html", context | {"usable": usable})
 
 
 @require_POST
 def apply_labels(request: Request, pk: int) -> HttpResponse:
     draft = fetch(request.user, LabelDraft.objects.all(), Role.EDITOR, pk=pk)
-    count = drafts.apply(draft, request.user)
+    ticked = request.POST.getlist("keep")
+    keep = {video: video in ticked for video in request.POST.getlist("omitted")}
+    count = drafts.apply(draft, request.user, keep)
     messages.success(request, f"{count} video{' was' if count == 1 else 's were'} labelled.")
     return redirect("measure", draft.scene_id)
 

@@ -1,8 +1,10 @@
 import re
+from importlib import import_module
 
 import msgspec
 import numpy as np
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import xvad_engine
@@ -12,6 +14,7 @@ from portal.measure.models import LabelDraft, Labels, Study
 from portal.review.anchors import same_as
 from portal.review.models import Alarm
 from portal.scenes.models import Reference, Scene
+from tests.portal.forms import form_on
 from tests.portal.helpers import add, run_jobs
 from tests.support.commands import xvad
 
@@ -131,3 +134,81 @@ def test_two_references_meet_the_same_frames_less_what_either_was_taught(scored,
     assert [own["frames"] for own in found.figures] == [found.frames - 2 * taught] * 2
     assert same_as(alarm, Scene.objects.get().current.alarms.all()) is None  # the refit kept the lesson
     assert people.viewer.page(f"/scenes/{scored.pk}/measure?b=1").count("<polyline") == 2
+
+
+def events(scene):
+    return {row.video.name: len(row.truths[0].spans) for row in Labels.objects.filter(video__scene=scene)}
+
+
+def previewed(person, scene, name, table):
+    """Return the form that would use this table."""
+    file = SimpleUploadedFile(name, table.encode())
+    return form_on(
+        person.browser, person.browser.post(f"/scenes/{scene.pk}/labels", {"files": file}).url, "/apply"
+    )
+
+
+def test_a_corrected_table_gives_the_command_lines_figures(scored, people, street, reference_file, tmp_path):
+    add(scored, street.train[0], "test", "sunday.mp4")
+    (sunday := tmp_path / "sunday.mp4").write_bytes(street.train[0].read_bytes())
+    people.editor.post(f"/scenes/{scored.pk}/score")
+    run_jobs()
+    previewed(people.editor, scored, "labels.csv", TABLE + "sunday,1,9\n").submit()
+
+    corrected = previewed(people.editor, scored, "corrected.csv", TABLE)
+    assert "no row for it, but labels.csv labelled events in it" in people.editor.page(corrected.page)
+    corrected.submit()
+    (tmp_path / "corrected.csv").write_text(TABLE)
+    xvad("score", reference_file, street.test, sunday, "-o", tmp_path / "out", "--no-reports", check=True)
+    assert events(scored) == {"saturday.mp4": 2, "sunday.mp4": 0}
+    expected = xvad_engine.evaluate(tmp_path / "out", tmp_path / "corrected.csv")
+    (found,) = compare(scored, [scored.current], "labels").figures
+    assert (found["happenings"], found["tpr"]) == (expected["happenings"], pytest.approx(expected["tpr"]))
+
+
+def test_a_person_decides_whether_an_omitted_video_keeps_its_labels(scored, people, street):
+    sunday = add(scored, street.train[0], "test", "sunday.mp4")
+    only_sunday = "video,start_frame,end_frame\nsunday,1,9\n"
+    for table in (TABLE, only_sunday, TABLE):  # each is about one video, under the same name
+        previewed(people.editor, scored, "labels.csv", table).submit()
+    assert events(scored) == {"saturday.mp4": 2, "sunday.mp4": 1}
+
+    previewed(people.editor, scored, "labels.csv", TABLE).submit(keep=[])
+    assert events(scored) == {"saturday.mp4": 2, "sunday.mp4": 0}
+
+    previewed(people.editor, scored, "labels.csv", TABLE + "sunday,1,9\n").submit()
+    previewed(people.editor, scored, "labels.csv", TABLE).submit(keep=sunday.pk)
+    assert events(scored) == {"saturday.mp4": 2, "sunday.mp4": 1}
+
+    previewed(people.editor, scored, "labels.csv", TABLE + "sunday,1,9\n").submit()
+    previewed(people.editor, scored, "labels.csv", TABLE)
+    draft = LabelDraft.objects.get().pk
+    assert [row["keeps"] for row in people.editor.get(f"/labels/{draft}").json()["rows"]] == [False, False]
+    people.editor.post(f"/labels/{draft}/apply?keep=true")
+    assert events(scored) == {"saturday.mp4": 2, "sunday.mp4": 1}
+
+    misspelt = previewed(people.editor, scored, "labels.csv", TABLE + "sundy,1,9\n")
+    assert "1 other video keeps its earlier labels" in people.editor.page(misspelt.page)
+
+
+def test_studies_and_their_errors_are_shown_only_beside_the_labels_that_they_used(scored, people):
+    def shown():
+        is_current = [
+            each["current"] for each in people.viewer.get(f"/scenes/{scored.pk}/studies").json()["items"]
+        ]
+        return "Leave self out" in people.viewer.page(f"/scenes/{scored.pk}/measure"), is_current
+
+    upload(people.editor, scored, labels_csv=TABLE.encode())
+    people.editor.submit(f"/scenes/{scored.pk}/studies")
+    run_jobs()
+    assert shown() == (True, [True])
+
+    Study.objects.update(basis="")  # as a release left it
+    import_module("portal.measure.migrations.0003_provenance").date_studies(apps, None)
+    assert shown() == (True, [True])
+
+    scored.jobs.filter(kind="study").update(error="The labels don't fit.")
+    assert "The labels don" in people.viewer.page(f"/scenes/{scored.pk}/measure")
+    upload(people.editor, scored, labels_csv=b"video,start_frame,end_frame\nsaturday,1,9\n")
+    assert shown() == (False, [False])
+    assert "The labels don" not in people.viewer.page(f"/scenes/{scored.pk}/measure")
