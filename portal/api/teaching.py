@@ -65,6 +65,8 @@ class EffectOut(Schema):
     staying: list[int]
     stubborn: list[int] = Field(description="Taught as normal, and alarming still")
     new: int = Field(description="How many; they can be read once it is applied")
+    untried: int = Field(description="How many videos have no scores yet, and so may bring more alarms")
+    lost_lessons: list[SpanOut] = Field(description="The current reference's lessons that would not hold")
 
 
 class DraftOut(ReferenceOut):
@@ -80,8 +82,11 @@ class DraftOut(ReferenceOut):
         if obj.number or (effect := effect_of(obj)) is None:
             return None
         lists = ("gone", "confirmed", "staying", "stubborn")
-        return {name: [alarm.pk for alarm in getattr(effect, name)] for name in lists} | {
-            "new": len(effect.new)
+        return {
+            **{name: [alarm.pk for alarm in getattr(effect, name)] for name in lists},
+            "new": len(effect.new),
+            "untried": effect.untried,
+            "lost_lessons": effect.lost_lessons,
         }
 
 

@@ -1,11 +1,13 @@
 """A change becomes a draft reference, which is tried on the footage, and then applied or discarded."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 import msgspec
 from django.core.files import File
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.utils import timezone
 
 from portal.jobs import lifecycle
@@ -17,7 +19,7 @@ from portal.review.models import Alarm, Decision, Deed
 from portal.scenes.models import Purpose, Reference, Result, Scene, changing, record
 from portal.scenes.versions import publish
 from portal.storage import storage
-from portal.teach.effects import effect_of, tried_on
+from portal.teach.effects import effect_of, lost_lessons, tried_on
 from portal.teams.models import User
 from xvad_engine.errors import InputError, printable
 from xvad_engine.reference.recipe import Recipe
@@ -31,6 +33,15 @@ def drafts_of(scene: Scene) -> QuerySet[Reference]:
 
 def job_of(draft: Reference) -> Job | None:
     return draft.scene.jobs.filter(kind=Kind.TRIAL, params__reference=draft.pk).last()
+
+
+def unapplied(scene: Scene) -> list[tuple[Reference, Job | None]]:
+    """Return the drafts to remind people of, each with its job.
+
+    One that should have applied itself stays listed even when another reference has overtaken it.
+    """
+    waiting = drafts_of(scene).filter(Q(based_on=scene.current_id) | Q(automatic=True))
+    return [(draft, job_of(draft)) for draft in waiting]
 
 
 def propose(base: Reference, user: User, change: str, recipe: Recipe, **more: Any) -> Reference:
@@ -73,6 +84,8 @@ def _start(draft: Reference) -> Reference:
 def apply(draft: Reference, user: User, accepted: frozenset[int] = frozenset()) -> None:
     """`accepted` has the ids of the confirmed alarms that the user knows will go."""
     with changing(draft.scene_id):
+        if not Reference.objects.filter(pk=draft.pk).exists():
+            raise Http404  # it has just been discarded
         draft.refresh_from_db()
         if draft.number:
             return
@@ -95,6 +108,16 @@ def apply(draft: Reference, user: User, accepted: frozenset[int] = frozenset()) 
                 deciding.judge(alarm, user, Decision.NORMAL)
             text = f"taught it as normal, in reference {draft.number}"
             Deed.objects.create(author=user, text=text, made_on=alarm, **alarm.anchor)
+
+
+def apply_if_harmless(draft: Reference) -> None:
+    """Apply a draft that needs no preview, unless that would lose a lesson or a confirmed alarm.
+
+    Otherwise it waits for a person, and its preview says why.
+    """
+    if draft.automatic and draft.author and not lost_lessons(draft):
+        with suppress(InputError):
+            apply(draft, draft.author)
 
 
 def make_current(reference: Reference, user: User) -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from portal.jobs.models import Kind
+from portal.jobs.models import Fault, Kind, State
 from portal.review.anchors import fit
 from portal.review.models import Alarm, Decision
-from portal.scenes.listing import scored_by
+from portal.scenes.listing import scored_by, unscored
 from portal.scenes.models import Purpose, Reference, Video
+from xvad_engine.reference.training import Segment
 
 LATEST = 48  # files from watched folders, which never stop coming
 
@@ -20,6 +21,8 @@ class Effect:
     staying: list[Alarm]  # likewise
     new: list[Alarm]  # of the draft
     stubborn: list[Alarm]  # taught as normal, and alarming still
+    lost_lessons: list[Segment]  # that its base has, and it lacks
+    untried: int  # videos that neither has scored, so that more alarms may come
 
     @property
     def confirmed(self) -> list[Alarm]:
@@ -39,10 +42,17 @@ class Effect:
 
 
 def tried_on(draft: Reference) -> QuerySet[Video]:
-    """The footage that its base has scored. A lesson is there to remove alarms, so it needs only theirs."""
+    """Return the footage that the draft's base has scored, or with no base, all that can be read.
+
+    A lesson is there to remove alarms, so it needs only the videos that have some.
+    """
     videos = draft.scene.videos.filter(purpose=Purpose.TEST)
-    alarming = Exists(Alarm.objects.filter(video=OuterRef("pk"), reference=draft.based_on_id))
-    videos = videos.filter(alarming if draft.taught else alarming | scored_by(draft.based_on_id))
+    if draft.based_on_id is None:
+        searches = draft.scene.jobs.filter(kind=Kind.SEARCH, params__reference=draft.pk)
+        videos = videos.exclude(jobs__in=searches.filter(state=State.FAILED, fault=Fault.INPUT))
+    else:
+        alarming = Exists(Alarm.objects.filter(video=OuterRef("pk"), reference=draft.based_on_id))
+        videos = videos.filter(alarming if draft.taught else alarming | scored_by(draft.based_on_id))
     if trial := draft.scene.jobs.filter(kind=Kind.TRIAL, params__reference=draft.pk).first():
         latest = trial.params["search"]
     else:
@@ -70,8 +80,20 @@ def effect_of(draft: Reference) -> Effect | None:
     gone = _unmatched(old, new)
     staying = sorted(set(old) - set(gone), key=lambda alarm: -alarm.score)
     return Effect(
-        gone, staying, _unmatched(new, old), [alarm for alarm in staying if alarm.pk in draft.taught]
+        gone=gone,
+        staying=staying,
+        new=_unmatched(new, old),
+        stubborn=[alarm for alarm in staying if alarm.pk in draft.taught],
+        lost_lessons=lost_lessons(draft),
+        untried=unscored(draft.scene).filter(~scored_by(draft.pk)).count(),
     )
+
+
+def lost_lessons(draft: Reference) -> list[Segment]:
+    """Return the lessons of the draft's base that the draft, once built, does not have."""
+    before = draft.based_on.recipe.lessons if draft.based_on else ()
+    kept = set(draft.recipe.lessons)
+    return [lesson for lesson in before if lesson not in kept]
 
 
 def _unmatched(alarms: list[Alarm], others: list[Alarm]) -> list[Alarm]:

@@ -89,6 +89,7 @@ def learnt(reference: Reference, excluding: list[Segment], period: str = "") -> 
             )
         ],
         "lessons": [shown(lesson) for lesson in recipe.lessons],
+        "lapsed": [lesson for lesson in recipe.lessons if lesson not in model_of(reference).segments],
         "excluded": [shown(span) for span in recipe.excluded],
         "zones": recipe.zones,
         "stops": stops(reference),

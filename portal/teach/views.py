@@ -47,13 +47,14 @@ class Upload(forms.Form):
 @require_safe
 def overview(request: Request, pk: int) -> HttpResponse:
     scene = fetch(request.user, SCENES, pk=pk)
-    waiting = list(drafts.drafts_of(scene).filter(based_on=scene.current_id))
+    waiting = drafts.unapplied(scene)
     context = {"scene": scene, "status": scene_status(scene), "drafts": waiting}
     if scene.current:
         dismissed = raised_by(scene.current_id).filter(verdict=Decision.NORMAL)
         context["dismissed"] = list(dismissed.values_list("pk", flat=True)[:MOST_AT_ONCE])
         try:
-            excluding = [span for draft in waiting if draft.automatic for span in draft.recipe.excluded]
+            under_way = [draft for draft, job in waiting if draft.automatic and job and job.is_active]
+            excluding = [span for draft in under_way for span in draft.recipe.excluded]
             context |= learnt(scene.current, excluding, request.GET.get("period", ""))
         except InputError as error:
             context["problem"] = str(error)

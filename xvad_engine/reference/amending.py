@@ -10,6 +10,7 @@ import numpy as np
 from xvad_engine.channels.teaching import teach
 from xvad_engine.errors import InputError
 from xvad_engine.features.chunk import FullFeatures, PaperFeatures
+from xvad_engine.options import FALSE_ALARMS
 from xvad_engine.reference.fitting import paper_threshold
 from xvad_engine.reference.model import FullModel, Memory, Model, PaperModel, standardise
 from xvad_engine.reference.neighbours import NEIGHBOURS
@@ -47,6 +48,26 @@ def with_false_alarms(model: Model, per_hour: float | None) -> Model:
     threshold = model.tail.threshold(per_hour, model.units.floor, scan=bool(model.blocks))
     periods: Any = tuple(with_false_alarms(own, per_hour) for own in model.periods)
     return replace(model, threshold=threshold, periods=periods)
+
+
+def asked_false_alarms(model: Model) -> float | None:
+    """Return the false alarms an hour that give the model its thresholds, or None if the default does.
+
+    A `.xvad` file keeps only the thresholds, which are rounded, so this is the roundest rate that fits them.
+    """
+    if not isinstance(model, FullModel):
+        return None
+    rate = float(np.clip(model.tail.per_hour(model.threshold), *FALSE_ALARMS))
+    roundings = [float(f"{rate:.{digits}g}") for digits in range(1, 5)]
+    # The lowest threshold serves every rate from some point on, so the highest rate is tried too.
+    for candidate in (None, *roundings, FALSE_ALARMS[1]):
+        if _thresholds(with_false_alarms(model, candidate)) == _thresholds(model):
+            return candidate
+    return rate
+
+
+def _thresholds(model: Model) -> list[float]:
+    return [model.threshold, *(own.threshold for own in model.periods)]
 
 
 def with_zones(model: Model, zones: tuple[Zone, ...]) -> Model:

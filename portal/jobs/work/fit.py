@@ -1,5 +1,6 @@
 """A fit: wait for every training video's features, then build the reference from them."""
 
+from dataclasses import replace
 from functools import partial
 
 import msgspec
@@ -8,7 +9,8 @@ from portal.jobs import lifecycle
 from portal.jobs.models import Job, Kind
 from portal.jobs.requests import request_score
 from portal.jobs.work.attempt import Attempt
-from portal.jobs.work.training import extractions_ended, lessons_for, read_training
+from portal.jobs.work.lessons import lessons_in, read_lessons
+from portal.jobs.work.training import extractions_ended, read_training
 from portal.keeping.strays import unclaimed
 from portal.scenes.models import Purpose, Reference
 from portal.scenes.originals import absence
@@ -29,7 +31,7 @@ def fit(attempt: Attempt) -> None:
     if not extractions_ended(attempt) or not (read := read_training(attempt)):
         return
     (settings, training), recipe = read, msgspec.convert(job.params.get("recipe", {}), Recipe)
-    if (lessons := lessons_for(attempt, settings, recipe.lessons)) is None:
+    if (lessons := read_lessons(attempt, settings, recipe.lessons)) is None:
         return
     if not settings.is_full:
         videos = job.scene.videos.filter(pk__in=job.params["videos"])
@@ -45,6 +47,7 @@ def fit(attempt: Attempt) -> None:
         scan=scan,
     )
     model = with_lessons(model, lessons)
+    recipe = replace(recipe, lessons=lessons_in(model))
 
     with unclaimed(file := job.scene.new_reference_file()) as claim:
         attempt.write(file, partial(write_model, model))

@@ -1,19 +1,19 @@
 """Trying a reference that isn't current: build it if it is a draft, and score some videos with it."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from portal.jobs import lifecycle
 from portal.jobs.work.attempt import Attempt
+from portal.jobs.work.lessons import lessons_in, read_lessons
 from portal.jobs.work.score import search_all
-from portal.jobs.work.training import extractions_ended, lessons_for, ordered_features
+from portal.jobs.work.training import extractions_ended, ordered_features
 from portal.scenes.models import Reference
 from portal.scenes.stored import model_of
 from portal.scenes.versions import describe
 from portal.teach import drafts
 from xvad_engine.errors import InputError
-from xvad_engine.reference.amending import with_false_alarms, with_lessons, with_zones
+from xvad_engine.reference.amending import asked_false_alarms, with_false_alarms, with_lessons, with_zones
 from xvad_engine.reference.file import read_model, write_model
 from xvad_engine.reference.methods import fit_model
 from xvad_engine.reference.model import Model
@@ -30,9 +30,7 @@ def trial(attempt: Attempt) -> None:
     with lifecycle.publishing(job):
         if search_all(attempt, reference, job.scene.videos.filter(pk__in=job.params["search"])):
             lifecycle.succeed(job)
-            if reference.automatic and reference.author and not reference.number:
-                with suppress(InputError):  # then it waits for a person, and its page says why
-                    drafts.apply(reference, reference.author)
+            drafts.apply_if_harmless(reference)
 
 
 def _build(attempt: Attempt, draft: Reference) -> bool:
@@ -43,7 +41,8 @@ def _build(attempt: Attempt, draft: Reference) -> bool:
             model.settings.check_shape(video.name, (video.width, video.height))
         recipe = _recipe_in(model)
     elif (amended := _amend(attempt, draft)) is not None:
-        model, recipe = amended, draft.recipe
+        model = amended
+        recipe = replace(draft.recipe, lessons=lessons_in(model))
         attempt.write(draft.file, partial(write_model, model))
     else:
         return False
@@ -53,10 +52,9 @@ def _build(attempt: Attempt, draft: Reference) -> bool:
 
 
 def _recipe_in(model: Model) -> Recipe:
-    lessons = tuple(segment for segment in model.segments if segment.is_lesson)
-    return Recipe(
-        lessons, gaps([s for s in model.segments if not s.is_lesson]), model.zones, schedule=model.schedule
-    )
+    """Return what an imported model was told, so that later fits are told the same."""
+    excluded = gaps([segment for segment in model.segments if not segment.is_lesson])
+    return Recipe(lessons_in(model), excluded, model.zones, asked_false_alarms(model), model.schedule)
 
 
 def _amend(attempt: Attempt, draft: Reference) -> Model | None:
@@ -72,7 +70,7 @@ def _amend(attempt: Attempt, draft: Reference) -> Model | None:
     # What moves in a zone raises the threshold, so it is better ignored by a new fit, if there can be one.
     refits = unlearns or (new.zones != old.zones and at_hand and settings.is_full)
 
-    lessons = lessons_for(attempt, settings, new.lessons[0 if refits else len(old.lessons) :])
+    lessons = read_lessons(attempt, settings, new.lessons[0 if refits else len(old.lessons) :])
     if lessons is None:
         return None
     if refits:
