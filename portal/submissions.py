@@ -26,9 +26,9 @@ def is_form(request: HttpRequest) -> bool:
     return request.method == "POST" and not by_script and "csrfmiddlewaretoken" in request.POST
 
 
-def page_of(request: HttpRequest) -> str:
-    """Return the path to go back to from a form: its `back` field, or else the page that it was on."""
-    address = request.POST.get("back") or request.headers.get("Referer", "")
+def page_of(request: HttpRequest, instead: str = "") -> str:
+    """Return the path of the page that a form was on, or of `instead`. Another site's address gives "/"."""
+    address = instead or request.headers.get("Referer", "")
     hosts = {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}
     if not url_has_allowed_host_and_scheme(address, hosts):
         return "/"
@@ -90,12 +90,15 @@ def _digest(text: str) -> str:
 
 
 class NoDeadEnds(MiddlewareMixin):
-    """Leads back to a page from a form whose subject has gone, and from an address that only takes forms."""
+    """Leads back to a page from a form whose subject has gone, and from an address that only takes forms.
+
+    A form whose own page goes with its subject names another page in a hidden field called `back`.
+    """
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if response.status_code == 404 and is_form(request):
             messages.warning(request, GONE)
-            return redirect(page_of(request))
+            return redirect(page_of(request, request.POST.get("back", "")))
         wants_page = request.method == "GET" and "text/html" in request.headers.get("Accept", "")
         if response.status_code == 405 and wants_page and not request.path.startswith("/api/"):
             parents = map(str, PurePosixPath(request.path).parents)

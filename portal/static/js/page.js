@@ -38,7 +38,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 // The second click of a double click may land on the next page, and on another row's button there.
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("button")?.type === "submit" && event.target.closest("button").form) event.preventDefault();
+  const button = event.target.closest("button");
+  if (event.detail > 1 && button?.form && button.type === "submit") event.preventDefault();
 });
 
 document.addEventListener("submit", async (event) => {
