@@ -58,6 +58,12 @@ def test_teaching(team, joggers, portal):
         "4 of 7 alarms would go"
     )  # the near lane's joggers, and the bag
 
+    ann.go_back()
+    expect(ann.locator("#zone-shapes polygon")).to_have_count(1)
+    ann.reload()
+    expect(ann.locator("#zone-shapes polygon")).to_have_count(1)
+    expect(ann.get_by_role("button", name="Preview zones")).to_be_enabled()
+
 
 def test_measuring_and_sharing(team, street, portal, tmp_path):
     ann, bo, (scene, (alarm, *_)) = team.ann, team.bo, team.scored(street.train[:2], [street.test])
@@ -71,7 +77,7 @@ def test_measuring_and_sharing(team, street, portal, tmp_path):
     ann.get_by_role("button", name="Upload labels").click()
     expect(ann.locator("#understood")).to_contain_text("0:05.2–0:07.9 (frames 62–95)")
     check_page(ann)
-    ann.get_by_role("button", name="Use the labels of 1 video").click()
+    ann.get_by_role("button", name="Use the labels of 1 video").dblclick(delay=40)
     expect(ann.locator("#overall")).to_contain_text("Happenings caught1 of 1")
     ann.get_by_role("button", name="Run the studies").click()
     expect(ann.locator("#studies")).to_contain_text("Raw distances")

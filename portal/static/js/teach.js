@@ -1,5 +1,6 @@
 // The Teach page: zones to ignore, and the sensitivity slider.
 import { cornersOf, drawBox, drawShape } from "./draw.js";
+import { tabStore } from "./storage.js";
 import "./loops.js";
 
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -18,10 +19,22 @@ function showRate() {
   byId("try-rate")?.toggleAttribute("disabled", !moved);
 }
 
+const without = (zones, others) => zones.filter((zone) => !others.some((other) => String(other) === String(zone)));
+
+/** The saved zones, with what this person has drawn or removed. That outlasts leaving the page, and a new reference. */
+function editZones(field, change) {
+  const name = `zones:${field.form.dataset.scene}`;
+  const saved = JSON.parse(field.dataset.saved);
+  const { drawn, removed } = tabStore.get(name) ?? { drawn: [], removed: [] };
+  const zones = change([...without(saved, removed), ...without(drawn, saved)]);
+  tabStore.set(name, { drawn: without(zones, saved), removed: without(saved, zones) });
+  return zones;
+}
+
 function showZones(change = (zones) => zones) {
   const field = byId("zones-drawn");
   if (!field) return;
-  const zones = change(JSON.parse(field.value));
+  const zones = editZones(field, change);
   field.value = JSON.stringify(zones);
   const drawing = byId("zone-shapes");
   const { width, height } = drawing.ownerSVGElement.viewBox.baseVal;
