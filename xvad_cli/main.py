@@ -12,7 +12,7 @@ from xvad_cli.engine import fit, scan, score
 from xvad_cli.evaluate import ablate, evaluate
 from xvad_cli.importing import import_footage, watched
 from xvad_cli.models import label, models
-from xvad_cli.server import adduser, serve, worker
+from xvad_cli.server import adduser, forget_secrets, serve, worker
 from xvad_engine.errors import InputError, printable
 
 
@@ -56,6 +56,7 @@ for command in (
     serve,
     worker,
     adduser,
+    forget_secrets,
     import_footage,
     watched,
     backup,
