@@ -3,13 +3,13 @@
 import os
 import subprocess
 import sys
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import psutil
+
+from xvad_engine.parent import when_gone
 
 PARENT = "XVAD_PARENT_PID"
 
@@ -28,16 +28,7 @@ def spawn(module: str, *args: str, **options: Any) -> subprocess.Popen[str]:
 
 def end_with_parent(end: Callable[[], object] = lambda: os._exit(1)) -> None:
     """In a child: call `end` once the process that spawned it is gone, however it went."""
-    pid = int(os.environ[PARENT])
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(pid)
-            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        end()
-
-    threading.Thread(target=watch, daemon=True).start()
+    when_gone(int(os.environ[PARENT]), end)
 
 
 def kill_tree(process: subprocess.Popen[str]) -> None:

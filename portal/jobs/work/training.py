@@ -1,7 +1,6 @@
 """Stored features for a job that learns from them. Where one gives None, the job waits for an extraction."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import msgspec
 from django.db.models import QuerySet
@@ -81,22 +80,3 @@ def read_training(attempt: Attempt) -> tuple[Settings, list[Training]] | None:
     if raised != settings and (training := ordered_features(attempt, raised, videos)) is None:
         return None
     return raised, training
-
-
-def lessons_for(attempt: Attempt, settings: Settings, lessons: Sequence[Segment]) -> list[Training] | None:
-    videos = attempt.job.scene.videos.filter(sha256__in={lesson.sha256 for lesson in lessons})
-    if (stored := stored_features(attempt, settings, videos)) is None:
-        return None
-    found = []
-    for lesson in lessons:
-        # The same bytes under another name may be of another period.
-        alike = [
-            each
-            for each in stored.values()
-            if (each.segment.sha256, each.segment.fps) == (lesson.sha256, lesson.fps)
-        ]
-        if item := max(alike, key=lambda each: each.segment.name == lesson.name, default=None):
-            found.append(replace(item, segment=lesson))
-        else:
-            attempt.note(f"{lesson.name} is not in this scene, so what was taught from it is left out.")
-    return found
