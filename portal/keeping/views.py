@@ -10,6 +10,7 @@ from portal.access import Request, fetch
 from portal.edits import Edit
 from portal.feedback import cleaned, reporting
 from portal.keeping import bin, retention
+from portal.keeping.strays import failed_removals
 from portal.keeping.tidying import stored_bytes
 from portal.scenes.models import Scene, Video, changing
 from portal.teams.models import Role, Team, User
@@ -55,6 +56,7 @@ def show_bin(request: Request, pk: int) -> HttpResponse:
         "page": Paginator(videos, 50).get_page(request.GET.get("page")),
         "bytes": stored_bytes(videos) + stored_bytes(Video.everything.filter(scene__in=scenes)),
         "grace": retention.GRACE.days,
+        "not_removed": failed_removals(team),
     }
     return render(request, "keeping/bin.html", context)
 

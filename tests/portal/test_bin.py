@@ -1,6 +1,9 @@
 """The bin, when several people use it at once."""
 
+from django.utils import timezone
+
 from portal.keeping import bin
+from portal.keeping.models import Stray
 from portal.review.models import Comment
 from portal.scenes.models import Scene, Video
 from tests.portal.forms import form_on
@@ -73,3 +76,10 @@ def test_a_video_that_missed_a_refit_is_scored_when_it_comes_back(scored, alarm,
         assert Scene.objects.get().current.results.get().reference.number == number
         if number == 2:  # the next fit learns the video as normal
             assert listed(people.viewer.page("/inbox?verdict=confirmed"))
+
+
+def test_files_that_could_not_be_removed_are_mentioned(scene, people):
+    path = f"/teams/{scene.team_id}/bin"
+    assert "could not be removed" not in people.owner.page(path)
+    Stray.objects.create(name=scene.folder, error="Read-only file system", failed_at=timezone.now())
+    assert "could not be removed yet: Read-only file system" in people.owner.page(path)
