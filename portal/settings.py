@@ -124,7 +124,7 @@ SCRATCH = DATA / "tmp"  # on the same disk, so keeping an upload is a rename
 FILE_UPLOAD_TEMP_DIR = SCRATCH  # until `portal.scratch` gives the process a folder in it
 UPLOADS = DATA / "uploads"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # a data set has a label file for each clip
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["portal.upload_handler.AnyNameUploadHandler"]
 BUCKET = env.str("XVAD_S3_BUCKET", "")
 STORAGES = {
     "default": {"BACKEND": "portal.s3.BucketStorage" if BUCKET else "portal.storage.DiskStorage"},

@@ -100,7 +100,9 @@ def pages(scored, ids, alarm, people, street, settings):
     Webhook.objects.update(keeper=people.editor.user)  # which pauses it
     now = timezone.now()
     folder = scored.folders.create(path="/recorder", purpose="test", in_place=False, settle_seconds=1)
-    scored.arrivals.create(folder=folder, path="a", size=1, written_at=now, steady_since=now, stage="failed")
+    scored.arrivals.create(
+        folder=folder, path="a", size=1, written_at=now, steady_since=now, stage="failed", error="Unreadable."
+    )
     settings.SENDS_EMAIL = True
     Scene.objects.update(time_zone="UTC")
     return [
@@ -216,3 +218,10 @@ def test_apply_on_a_discarded_draft_leads_back_to_teaching(scored, alarm, people
 def test_the_address_of_a_form_leads_to_the_page_above_it(scene, people):
     answer = people.editor.browser.get(f"/scenes/{scene.pk}/settings/save", headers={"Accept": "text/html"})
     assert answer.url == f"/scenes/{scene.pk}/settings"
+
+
+def test_a_file_whose_name_is_nearly_all_suffix_is_received(scene, people, street):
+    name = "Gate 1." + "x" * 248
+    file = SimpleUploadedFile(name, street.test.read_bytes())
+    answer = people.editor.api.post(f"/api/v1/scenes/{scene.pk}/videos", {"file": file, "purpose": "test"})
+    assert (answer.status_code, answer.json()["name"]) == (201, name)
