@@ -10,10 +10,10 @@ function showRate() {
   const slider = byId("rate");
   if (!slider) return;
   const stops = JSON.parse(slider.dataset.stops);
-  const [{ rate, threshold, alarms, lost }, now] = [stops[slider.value], stops[slider.defaultValue]];
+  const [{ rate, words, alarms, lost }, now] = [stops[slider.value], stops[slider.defaultValue]];
   const moved = slider.value !== slider.defaultValue;
   slider.form.elements.false_alarms.value = rate;
-  slider.ariaValueText = byId("rate-words").textContent = `${plural(rate, "false alarm")} an hour, at a threshold of ${threshold.toFixed(1)}`;
+  slider.ariaValueText = byId("rate-words").textContent = words;
   byId("rate-alarms").textContent = moved ? `About ${plural(alarms, "alarm")}, where there are ${now.alarms} now` : `${plural(alarms, "alarm")} now`;
   Object.assign(byId("rate-lost"), { hidden: !lost, textContent: `${plural(lost, "confirmed alarm")} would go.` });
   byId("try-rate")?.toggleAttribute("disabled", !moved);
