@@ -1,6 +1,7 @@
 // Plays a video through a canvas, so that a frame and what is drawn over it always reach the screen together.
 import { onKey } from "./keys.js";
 import { complain } from "./page.js";
+import { Pictures } from "./pictures.js";
 import { wallClock } from "./timeline.js";
 
 const LEAD_SECONDS = 1; // shown before and after a span that loops
@@ -12,6 +13,7 @@ export class Player extends EventTarget {
   time = 0;
   timeline = null;
   paint = () => {}; // (context, frame), with the context scaled to CSS pixels
+  #pictures = null;
   #wanted = null; // the frame being sought
   #span = null;
 
@@ -37,17 +39,11 @@ export class Player extends EventTarget {
     if (!video || video === this.video) return false;
     Object.assign(this, { video, canvas: control("picture"), screen: video.parentElement, offset: +video.dataset.offset });
     this.screen.style.setProperty("--ratio", video.width / video.height);
-    const follow = () => {
-      video.requestVideoFrameCallback(follow);
-      this.#capture();
-    };
-    follow();
-    // Seeking within the frame on screen presents no new one.
-    for (const type of ["loadeddata", "seeked"]) video.addEventListener(type, () => this.#capture());
+    this.#pictures = new Pictures(video, (picture, seconds) => this.#show(picture, seconds));
     for (const type of ["play", "pause"]) {
       video.addEventListener(type, () => {
         control("play").ariaLabel = video.paused ? "Play" : "Pause";
-        this.#capture();
+        this.#update();
       });
     }
     video.addEventListener("ended", () => this.#span && this.loop(...this.#span));
@@ -63,7 +59,7 @@ export class Player extends EventTarget {
     this.timeline = timeline;
     control("seek").max = timeline?.lastFrame ?? 0;
     for (const id of ["seek", "back", "forward"]) control(id).disabled = !timeline;
-    if (this.video) this.#capture();
+    this.#update();
   }
 
   get paused() {
@@ -76,20 +72,20 @@ export class Player extends EventTarget {
   }
 
   toggle() {
-    if (this.paused) this.video?.play().catch(() => {}); // a browser may want a click first
+    if (this.paused) this.#pictures?.play();
     else this.pause();
   }
 
   /** On the very frame that is on screen: left to itself, a video runs on for a moment. */
   pause() {
-    if (this.paused) return;
-    this.video.pause();
-    if (this.position !== null) this.#seek(this.position);
+    const wasPlaying = !this.paused;
+    this.#pictures?.pause();
+    if (wasPlaying && this.position !== null) this.#seek(this.position);
   }
 
   pick(frame) {
     this.#span = null;
-    this.video?.pause();
+    this.#pictures?.pause();
     this.#seek(frame);
   }
 
@@ -122,20 +118,25 @@ export class Player extends EventTarget {
     const frame = Math.min(Math.max(asked, 0), timeline.lastFrame);
     const time = timeline.time(frame);
     this.#wanted = frame;
-    // Aim inside the frame, not at its edge, where rounding could show the one before.
-    video.currentTime = time + Math.min(0.004, (timeline.time(frame + 1) - time) / 2 || 0.004) - this.offset;
+    this.#pictures.seek(time - this.offset, timeline.time(frame + 1) - time);
   }
 
-  #capture() {
-    const { video, timeline } = this;
-    if (video.readyState < video.HAVE_CURRENT_DATA) return;
-    // The pixels come with their own timestamp. The callback's may be of the frame before, if it ran late.
-    const picture = new VideoFrame(video);
+  #show(picture, seconds) {
     this.picture?.close();
     this.picture = picture;
-    this.time = picture.timestamp / 1e6 + this.offset;
+    this.time = seconds + this.offset;
+    const isPlaying = !this.video.paused && !this.video.seeking;
+    if (isPlaying) this.#wanted = null;
+    this.#update();
+    if (isPlaying && this.#span && this.time > this.timeline.time(this.#span[1]) + LEAD_SECONDS) this.loop(...this.#span);
+  }
+
+  /** Works out which frame the picture is, draws it, and tells the controls and the listeners. */
+  #update() {
+    const { picture, timeline } = this;
+    if (!picture) return;
     this.frame = timeline && this.time <= timeline.duration + 0.01 ? timeline.frame(this.time) : null;
-    if (this.frame === this.#wanted || !(video.paused || video.seeking)) this.#wanted = null;
+    if (this.frame === this.#wanted) this.#wanted = null;
     this.redraw();
 
     const readout = control("readout");
@@ -143,7 +144,6 @@ export class Player extends EventTarget {
     readout.textContent = this.frame === null ? wallClock(this.time) : `Frame ${this.frame} · ${wallClock(this.time)}`;
     Object.assign(control("seek"), { value: this.position ?? 0, ariaValueText: readout.textContent });
     this.dispatchEvent(new Event("frame"));
-    if (this.#span && !video.paused && !video.seeking && this.time > timeline.time(this.#span[1]) + LEAD_SECONDS) this.loop(...this.#span);
   }
 
   #applySpeed(by = 0) {

@@ -1,0 +1,121 @@
+"""Chromium, Firefox and WebKit as the system has them, driven through WebDriver.
+
+Playwright, which the other browser tests use, drives only its own builds of the last two.
+"""
+
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.support.browser import find_chromium
+from tests.support.server import PASSWORD
+
+WAIT_SECONDS = 60
+WINDOW = (1280, 1000)
+# Both leave out loopback addresses. Whatever else a browser might ask for by itself goes nowhere.
+CHROMIUM_OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+FIREFOX_OFFLINE = {
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,  # no DNS over HTTPS either
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+}
+
+
+def require(*names):
+    """Return the path of the first of these programs that is installed. With none, skip, or fail in CI."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+
+# Selenium is always given the driver's path, so it never runs Selenium Manager, which downloads things.
+def start_chromium(stack):
+    options = webdriver.ChromeOptions()
+    options.binary_location = require(find_chromium() or "chromium")
+    for argument in ("--headless", "--no-sandbox", "--disable-background-networking", CHROMIUM_OFFLINE):
+        options.add_argument(argument)
+    return webdriver.Chrome(options, webdriver.ChromeService(require("chromedriver")))
+
+
+def start_firefox(stack):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = require("firefox", "firefox-esr")
+    options.add_argument("--headless")
+    for name, value in FIREFOX_OFFLINE.items():
+        options.set_preference(name, value)
+    return webdriver.Firefox(options, webdriver.FirefoxService(require("geckodriver")))
+
+
+def start_webkit(stack):
+    driver = require("WebKitWebDriver")
+    env = os.environ | {"DISPLAY": stack.enter_context(virtual_display()), "GDK_BACKEND": "x11"}
+    return webdriver.WebKitGTK(service=webdriver.WebKitGTKService(driver, env=env))
+
+
+@contextmanager
+def virtual_display():
+    """Run an X server, as WebKit has no headless mode, and give its name."""
+    command = [require("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x1100x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
+
+
+BROWSERS = {"chromium": start_chromium, "firefox": start_firefox, "webkit": start_webkit}
+
+
+@contextmanager
+def open_browser(name):
+    with ExitStack() as stack:
+        driver = stack.enter_context(BROWSERS[name](stack))
+        driver.set_window_size(*WINDOW)
+        driver.set_script_timeout(WAIT_SECONDS)
+        yield Browser(driver)
+
+
+class Browser:
+    """The few things that a test does with a page, each of which waits until it can be done."""
+
+    def __init__(self, driver):
+        self.driver = driver
+        self.run = driver.execute_script
+
+    def goto(self, url):
+        self.driver.get(url)
+        # WebKit's driver can return before the page's modules have run.
+        self.wait_for(lambda: self.run("return document.readyState") == "complete")
+
+    def wait_for(self, condition, message=""):
+        wait = WebDriverWait(self.driver, WAIT_SECONDS, 0.1, [StaleElementReferenceException])
+        return wait.until(lambda _: condition(), message)
+
+    def find(self, selector, text=""):
+        """Return the first visible element that matches a CSS selector and shows this text."""
+
+        def first():
+            elements = self.driver.find_elements(By.CSS_SELECTOR, selector)
+            return next((each for each in elements if each.is_displayed() and text in each.text), None)
+
+        return self.wait_for(first, f"no {selector} shows {text!r}")
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def sign_in(self, url, email):
+        self.goto(url)
+        self.find("[name=login]").send_keys(email)
+        self.find("[name=password]").send_keys(PASSWORD)
+        self.find("button", "Sign in").click()
+        self.find("h1", "Scenes")
