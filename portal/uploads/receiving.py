@@ -30,13 +30,16 @@ class OvertakenError(Exception):
     """The upload is no longer where this request took it to be."""
 
 
+class TooLongError(Exception):
+    """The request holds more bytes than the upload still lacks."""
+
+
 def begin(upload: Upload) -> None:
-    """Refused now if it could only be refused later."""
+    """Save a new upload, or refuse it now if it could only be refused later."""
     check_rate(upload.name, upload.fps)
     if not upload.length:
         raise InputError(upload.name, "the file is empty", "Copy or export it again")
     FILE_SIZE.check(upload.name, upload.length)
-    sweep()
     require_room(settings.UPLOADS, upload.name, upload.length)
     upload.save()
 
@@ -47,7 +50,7 @@ def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
         raise OvertakenError
     require_room(settings.UPLOADS, upload.name, upload.length - offset)
     Upload.objects.filter(pk=upload.pk).update(touched_at=timezone.now())
-    while block := read(min(BLOCK_BYTES, upload.length - offset)):
+    while block := _next_block(read, upload.length - offset):
         with _lock(upload):
             if offset != upload.offset or not (offset or _is_open(upload)):
                 raise OvertakenError
@@ -99,6 +102,14 @@ def sweep() -> None:
         with suppress(FileNotFoundError):
             if path.stem not in needed and time.time() - path.stat().st_mtime > ORPHAN_SECONDS:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _next_block(read: Callable[[int], bytes], lacking: int) -> bytes:
+    """Look past the last byte before handing it over, since a file that is whole becomes a video."""
+    block = read(min(BLOCK_BYTES, lacking)) if lacking else b""
+    if len(block) == lacking and read(1):
+        raise TooLongError
+    return block
 
 
 def _lock(upload: Upload) -> FileLock:

@@ -37,16 +37,26 @@ def create(request: HttpRequest, user: User, team: Team, scene: Scene | None, ro
 
     def post() -> HttpResponse:
         header = request.headers.get("Upload-Metadata", "")
-        given = cleaned(Metadata(_decoded(header)))
-        name, length = printable(given.pop("filename")), _number(request, "Upload-Length")
-        upload = Upload(user=user, team=team, scene=scene, name=name, length=length, metadata=header, **given)
-        receiving.begin(upload)
+        upload = Upload(user=user, team=team, scene=scene, metadata=header)
+        receiving.sweep()
+        begin(upload, _decoded(header), _number(request, "Upload-Length"))
         # A path alone is right behind any proxy.
         return HttpResponse(
             status=201, headers={"Location": reverse(route, args=[upload.pk]), **_standing(upload)}
         )
 
     return _answer(request, {"POST": post})
+
+
+def begin(upload: Upload, metadata: dict[str, Any], length: int) -> None:
+    """Fill in a new upload from what its client says of the file, and save it."""
+    given = cleaned(Metadata(metadata))
+    upload.name = printable(given["filename"])
+    upload.purpose = given["purpose"]
+    upload.fps = given["fps"]
+    upload.fingerprint = given["fingerprint"]
+    upload.length = length
+    receiving.begin(upload)
 
 
 def serve(request: HttpRequest, user: User, pk: int) -> HttpResponse:
@@ -59,15 +69,15 @@ def serve(request: HttpRequest, user: User, pk: int) -> HttpResponse:
         return HttpResponse(headers=_standing(upload) | about)
 
     def patch() -> HttpResponse:
-        offset, length = _number(request, "Upload-Offset"), _number(request, "Content-Length")
+        offset = _number(request, "Upload-Offset")
         if request.content_type != "application/offset+octet-stream":
             return _problem(415, "Send the bytes as application/offset+octet-stream.")
-        if offset + length > upload.length:
+        try:
+            receiving.append(upload, offset, _body(request, upload.length - offset))
+        except receiving.TooLongError:
             return _problem(
                 400, f"{upload.name}: this is more than the {upload.length} bytes that were announced."
             )
-        try:
-            receiving.append(upload, offset, request.read)
         except (receiving.OvertakenError, UnreadablePostError):
             return _problem(409, f"{upload.name}: ask how much has arrived, and go on from there.")
         receiving.finish(upload)
@@ -122,6 +132,16 @@ def _answer(request: HttpRequest, handlers: Handlers, ours: Handlers | None = No
     }.items():
         response[name] = value
     return response
+
+
+def _body(request: HttpRequest, room: int) -> Callable[[int], bytes]:
+    """Return the function that reads the request's body, unless its stated length is more than `room`."""
+    if not request.headers.get("Content-Length"):
+        # Django takes a chunked body for an empty one. The server's own stream ends where the body does.
+        return request.META["wsgi.input"].read
+    if _number(request, "Content-Length") > room:
+        raise receiving.TooLongError
+    return request.read
 
 
 def _problem(status: int, detail: str) -> HttpResponse:

@@ -1,5 +1,6 @@
 import errno
 import io
+import json
 import os
 import shutil
 import zipfile
@@ -54,6 +55,32 @@ def test_an_upload_goes_on_from_where_its_connection_dropped(scene, people, stre
     assert (video.name, editor.browser.get(url).json()["videos"]) == ("門 <b>é</b>.MP4", [video.pk])
     assert ([path.read_bytes() for path in stored_files()], staged()) == ([content], [])
     assert offset_of(editor, url) == len(content)
+
+
+def test_a_batch_is_listed_before_any_byte_of_it_and_keeps_the_limits(scene, people):
+    lengths = {"a.mp4": 9, "empty.mp4": 0, "huge.mp4": 10**30, "b.mp4": 5}
+    files = [{"filename": name, "fingerprint": name, "length": length} for name, length in lengths.items()]
+    path = f"/scenes/{scene.pk}/uploads"
+    form = {"files": json.dumps(files), "purpose": "train", "fps": "12"}
+    assert people.reviewer.browser.post(path, form).status_code == 403
+    assert people.editor.browser.post(path, form | {"files": "[1]"}).status_code == 400
+
+    first, empty, huge, last = people.editor.browser.post(path, form).json()["urls"]
+    assert (empty, huge) == (None, None)
+    assert [*Upload.objects.values_list("name", "purpose", "fps")] == [
+        ("a.mp4", "train", 12),
+        ("b.mp4", "train", 12),
+    ]
+    assert people.editor.append(first, 0, b"abc")["Upload-Offset"] == "3"
+    assert last in people.editor.page(f"/scenes/{scene.pk}/footage")
+
+
+def test_a_refusal_is_listed_until_the_file_is_added_again(scene, people, street, tmp_path):
+    clip = tmp_path / "clip.mp4"
+    for content, is_listed in ((b"Dear all", True), (street.test.read_bytes(), False)):
+        clip.write_bytes(content)
+        people.editor.drop(f"/scenes/{scene.pk}/uploads", clip, fingerprint=len(content))
+        assert ("this is not a video" in people.editor.page(f"/scenes/{scene.pk}/footage")) == is_listed
 
 
 def test_a_request_that_wakes_after_its_retry_writes_nothing(scene, people):

@@ -1,6 +1,8 @@
 """Uploads from a real browser, over a connection that fails."""
 
+import base64
 import hashlib
+import re
 
 import cv2
 import numpy as np
@@ -60,6 +62,70 @@ def test_a_file_outlasts_a_proxys_limit_a_dropped_connection_and_a_reload(portal
     assert min(offsets[before:]) == 2e6
     (video,) = api.get(f"/scenes/{scene}/videos")["items"]
     assert video["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def test_a_reload_lists_the_files_that_were_waiting_and_those_that_were_refused(portal, new_page, tmp_path):
+    api = portal.add_user("flo@example.org", "Waiting")
+    scene = api.scene_with([], [])
+    page = new_page(portal, "flo@example.org")
+    paths = [lossless(tmp_path / f"{count}.mkv", numbered(count)) for count in (3, 4, 5, 6)]
+    paths[-1].write_bytes(b"Dear all")
+    rows = page.locator(".uploads li")
+    stalled = []
+
+    def slow_link(route):
+        if route.request.method == "PATCH":
+            stalled.append(route)
+        else:
+            route.continue_()
+
+    page.route("**/uploads/*", slow_link)
+    page.goto(f"{portal.url}/scenes/{scene}/footage")
+    page.get_by_label("Upload footage to search").set_input_files(paths)
+    wait_until(lambda: page.wait_for_timeout(50) or len(stalled) == 2, 30)
+    page.reload()
+    expect(rows).to_contain_text([f"{path.name}: none of it has arrived" for path in paths])
+
+    page.unroute("**/uploads/*")
+    rows.first.get_by_role("button", name="Discard").click()
+    page.get_by_label("Upload footage to search").set_input_files(paths[1:])
+    expect(page.locator("#test-videos li")).to_have_count(2)
+    expect(rows).to_have_text([re.compile("6.mkv: this is not a video")])
+    page.reload()
+    expect(rows).to_have_text([re.compile("6.mkv: this is not a video")])
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        page.get_by_role("button", name="Dismiss").click()
+    page.reload()
+    expect(rows).to_have_count(0)
+
+
+def test_a_tus_client_can_send_chunked_bodies_but_no_more_than_it_announced(portal, street):
+    """The official Java client sends them as POST, which it overrides, and with no Content-Length."""
+    api = portal.add_user("gus@example.org", "Chunks")
+    scene = api.scene_with([], [])
+    content = street.test.read_bytes()
+    metadata = f"filename {base64.b64encode(b'a.mp4').decode()},purpose {base64.b64encode(b'test').decode()}"
+    tus = {"Tus-Resumable": "1.0.0"}
+    announcing = tus | {"Upload-Length": str(len(content)), "Upload-Metadata": metadata}
+    url = portal.url + api.send("POST", f"/scenes/{scene}/uploads", headers=announcing).headers["Location"]
+
+    def send(method, offset, *chunks):
+        headers = {
+            "Upload-Offset": str(offset),
+            "Content-Type": "application/offset+octet-stream",
+            "X-HTTP-Method-Override": "PATCH",
+        }
+        response = api.send(method, url, headers=tus | headers, content=iter(chunks))
+        assert "Content-Length" not in response.request.headers
+        return response.status_code, api.get(url)["offset"]
+
+    assert send("PATCH", 0, content[:700], content[700:1000]) == (204, 1000)
+    assert send("POST", 1000, content[1000:-10]) == (204, len(content) - 10)
+    assert send("POST", len(content) - 10, content[-10:], b"!") == (400, len(content) - 10)
+    assert send("POST", len(content) - 10, content[-10:]) == (204, len(content))
+    assert send("POST", len(content)) == (204, len(content))  # Java's last request can be empty
+    (video,) = api.get(f"/scenes/{scene}/videos")["items"]
+    assert video["sha256"] == hashlib.sha256(content).hexdigest()
 
 
 def test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels(

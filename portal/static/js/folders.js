@@ -1,5 +1,5 @@
 // What was dropped or chosen, as files to upload. The rules are those of the command line.
-import { downloadZip } from "../vendor/client-zip/client-zip.js";
+import { downloadZip, predictLength } from "../vendor/client-zip/client-zip.js";
 
 const isHidden = (path) => path.split("/").some((part) => part.startsWith(".") || part === "__MACOSX");
 const suffix = (name) => name.slice(name.lastIndexOf(".")).toLowerCase();
@@ -27,7 +27,7 @@ async function below(entry) {
 export const zipped = (entries) =>
   downloadZip(entries.map(({ path, file }) => ({ name: path, input: file, lastModified: new Date(2000, 0, 1) }))).blob();
 
-/** `{name, fingerprint, content()}` for each video. A folder of pictures goes as one zip. */
+/** `{name, fingerprint, length, content()}` for each video. A folder of pictures goes as one zip. */
 export function footage(entries, { videos, images, masks }) {
   const folders = new Map();
   for (const entry of entries.filter(({ path }) => !isHidden(path)).sort((a, b) => natural(a.path, b.path))) {
@@ -41,14 +41,19 @@ export function footage(entries, { videos, images, masks }) {
     const packed = ending([".zip"]).filter(({ name }) => !folders.has(`${folder}/${name.slice(0, -4)}`));
     // A file that is named outright is read whatever it is called.
     const single = folder || pictures[1] ? [...ending(videos), ...packed] : files;
-    const found = single.map((file) => described(file.name, [file], async () => file));
-    const content = () => zipped(pictures.map((file) => ({ path: file.name, file })));
-    return pictures[1] ? [described(`${folder.split("/").at(-1) || "Pictures"}.zip`, pictures, content), ...found] : found;
+    const found = single.map((file) => ({ ...described(file.name, [file]), length: file.size, content: async () => file }));
+    return pictures[1] ? [asZip(`${folder.split("/").at(-1) || "Pictures"}.zip`, pictures), ...found] : found;
   });
 }
 
-function described(name, files, content) {
+function asZip(name, files) {
+  const entries = files.map((file) => ({ path: file.name, file }));
+  const length = Number(predictLength(files.map(({ name, size }) => ({ name, size }))));
+  return { ...described(name, files), length, content: () => zipped(entries) };
+}
+
+function described(name, files) {
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const changed = files.reduce((latest, file) => Math.max(latest, file.lastModified), 0);
-  return { name, content, fingerprint: [size, changed, name].join(" ") };
+  return { name, fingerprint: [size, changed, name].join(" ") };
 }

@@ -20,7 +20,7 @@ export class Transfer extends EventTarget {
     super();
     Object.assign(this, { form, name, row: document.getElementById("upload-row").content.firstElementChild.cloneNode(true) });
     this.#part("progress").ariaLabel = name;
-    this.#part(".cancel").addEventListener("click", () => this.#cancel());
+    this.#part(".cancel").addEventListener("click", () => this.cancel());
     this.#part(".resume").addEventListener("click", () => this.dispatchEvent(new Event("resume")));
     this.#part("form").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -98,7 +98,7 @@ export class Transfer extends EventTarget {
     this.show("stopped", problem ?? `${this.name}: the upload has stopped. What has arrived is kept.`, "error");
   }
 
-  #cancel() {
+  cancel() {
     this.cancelled = true;
     this.#stop();
     if (this.url) fetch(this.url, { method: "DELETE", headers: { ...headers(), "Tus-Resumable": "1.0.0" } }).catch(() => {});

@@ -1,6 +1,6 @@
 // Dropping videos and folders: a row for each video, a few at a time, each failing or finishing on its own.
 import { chosen, dropped, footage } from "./folders.js";
-import { complain } from "./page.js";
+import { complain, post } from "./page.js";
 import { Transfer } from "./transfer.js";
 
 const AT_ONCE = 2;
@@ -26,21 +26,41 @@ function track(transfer, group) {
 }
 
 function add(form, entries) {
-  const [found, group] = [footage(entries, known), { members: [] }];
+  const found = footage(entries, known);
   if (!found.length) complain("There are no videos in that, and no folders of pictures.");
+  const group = { members: [] };
   const fps = document.getElementById("fps")?.value ?? "";
-  for (const item of found) {
-    const transfer = track(new Transfer(form, item.name), group);
-    const earlier = paused.get(keyOf(form, item.fingerprint));
-    paused.delete(keyOf(form, item.fingerprint));
-    if (earlier && !earlier.cancelled) transfer.url = earlier.url;
-    earlier?.row.remove();
+  const batch = found.map((item) => ({ item, transfer: track(transferOf(form, item), group) }));
+  const begun = begin(form, batch.filter(({ transfer }) => !transfer.url), fps);
+  for (const { item, transfer } of batch) {
     const send = async () => {
+      await begun;
       await transfer.send(item, fps);
       if (transfer.needsRate && group.fps) await transfer.giveRate(group.fps);
     };
     transfer.addEventListener("resume", () => queue(transfer, send));
     queue(transfer, send);
+  }
+}
+
+/** A file that was left unfinished before a reload takes over its earlier upload, and its row. */
+function transferOf(form, { name, fingerprint }) {
+  const transfer = new Transfer(form, name);
+  const earlier = paused.get(keyOf(form, fingerprint));
+  paused.delete(keyOf(form, fingerprint));
+  if (earlier && !earlier.cancelled) transfer.url = earlier.url;
+  earlier?.row.remove();
+  return transfer;
+}
+
+/** Tells the server of a whole batch before any of it is sent, so that after a reload it lists the files that waited. */
+async function begin(form, batch, fps) {
+  if (!batch.length) return;
+  const files = batch.map(({ item: { name, fingerprint, length } }) => ({ filename: name, fingerprint, length }));
+  const answer = await post(form.action, { files: JSON.stringify(files), purpose: form.dataset.purpose, fps });
+  for (const [index, { transfer }] of batch.entries()) {
+    transfer.url = answer?.urls[index] ?? null;
+    if (transfer.cancelled) transfer.cancel();
   }
 }
 
@@ -68,7 +88,8 @@ function listUnfinished(form) {
     if (upload.offset === upload.length) transfer.settle(upload);
     else {
       const share = Math.floor((100 * upload.offset) / upload.length);
-      transfer.show("paused", `${upload.name}: ${share}% has arrived. Add it again, and it goes on from there.`, "warning");
+      const standing = upload.offset ? `${share}% has arrived. Add it again, and it goes on from there.` : "none of it has arrived. Add it again.";
+      transfer.show("paused", `${upload.name}: ${standing}`, "warning");
       paused.set(keyOf(form, upload.fingerprint), transfer);
     }
   }
