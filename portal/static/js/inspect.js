@@ -11,6 +11,7 @@ export class Inspector {
   #panel = document.getElementById("inspector");
   #shown = "";
   #timer;
+  #isAsked = false; // whether the next answer is to a choice of cell, and not only to a new frame
 
   constructor(player, overlay) {
     Object.assign(this, { player, overlay });
@@ -28,6 +29,7 @@ export class Inspector {
   choose(cell) {
     this.player.pause();
     this.overlay.cell = cell;
+    this.#isAsked = true;
     this.player.redraw();
     this.#follow();
   }
@@ -82,6 +84,16 @@ export class Inspector {
       if (!answer) this.#shown = "";
       this.#panel.querySelector("div").replaceChildren(...(answer?.body.childNodes ?? ["This cell could not be explained. Try again."]));
       this.#panel.hidden = false;
+      if (this.#isAsked) this.#bringIntoView();
+      this.#isAsked = false;
     }, SETTLE_MS);
+  }
+
+  /** Shows the answer's first lines, and as much of the picture as fits with them. */
+  async #bringIntoView() {
+    if (document.fullscreenElement) await document.exitFullscreen(); // only the player is on that screen
+    this.#panel.scrollTop = 0;
+    this.player.canvas.scrollIntoView({ block: "nearest" });
+    this.#panel.querySelector("#answer")?.scrollIntoView({ block: "nearest" });
   }
 }
