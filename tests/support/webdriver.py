@@ -10,8 +10,6 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.browser import find_chromium
@@ -28,6 +26,11 @@ FIREFOX_OFFLINE = {
     "network.connectivity-service.enabled": False,
     "media.gmp-manager.updateEnabled": False,
 }
+# WebKit's driver leaves some visible text out of an element's own `text`.
+FIND = """const [selector, text] = arguments;
+    const isShown = (element) => element.checkVisibility() && element.innerText.includes(text);
+    return [...document.querySelectorAll(selector)].find(isShown) ?? null;
+"""
 
 
 def require(*names):
@@ -58,7 +61,13 @@ def start_firefox(stack):
 
 def start_webkit(stack):
     driver = require("WebKitWebDriver")
-    env = os.environ | {"DISPLAY": stack.enter_context(virtual_display()), "GDK_BACKEND": "x11"}
+    env = os.environ | {
+        "DISPLAY": stack.enter_context(virtual_display()),
+        "GDK_BACKEND": "x11",
+        # Emulating a GPU would take both cores.
+        "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
+        "WEBKIT_SKIA_ENABLE_CPU_RENDERING": "1",
+    }
     return webdriver.WebKitGTK(service=webdriver.WebKitGTKService(driver, env=env))
 
 
@@ -98,17 +107,12 @@ class Browser:
         self.wait_for(lambda: self.run("return document.readyState") == "complete")
 
     def wait_for(self, condition, message=""):
-        wait = WebDriverWait(self.driver, WAIT_SECONDS, 0.1, [StaleElementReferenceException])
-        return wait.until(lambda _: condition(), message)
+        return WebDriverWait(self.driver, WAIT_SECONDS, 0.1).until(lambda _: condition(), message)
 
     def find(self, selector, text=""):
         """Return the first visible element that matches a CSS selector and shows this text."""
 
-        def first():
-            elements = self.driver.find_elements(By.CSS_SELECTOR, selector)
-            return next((each for each in elements if each.is_displayed() and text in each.text), None)
-
-        return self.wait_for(first, f"no {selector} shows {text!r}")
+        return self.wait_for(lambda: self.run(FIND, selector, text), f"no {selector} shows {text!r}")
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()

@@ -115,12 +115,12 @@ def open_video(browser, page, frame):
 
 
 def play_and_pause(browser, count, frames_out=0):
+    """Check every picture that is shown meanwhile, and return the frame that was on screen at the pause."""
     seen = browser.driver.execute_async_script(WATCH_PICTURE, count)
     for each in seen:
         assert each["overlay"] == each["readout"] == pytest.approx(each["video"], abs=frames_out), seen
     assert seen[-1]["readout"] > seen[0]["readout"]
-    if seen[-1]["readout"] < 380:  # or else it may have ended by itself
-        expect_frame(browser, seen[-1]["readout"])
+    return seen[-1]["readout"]
 
 
 def test_the_overlay_is_on_the_right_frame(browser, site):
@@ -138,7 +138,12 @@ def test_the_overlay_is_on_the_right_frame(browser, site):
 
     browser.run(DRAG_SLIDER, 10)
     expect_frame(browser, 10)
-    browser.press(">>")
+    browser.press("<<")  # so slowly that it can't reach the end, however busy the machine is
+    expect_frame(browser, play_and_pause(browser, 3))
+
+    browser.run(DRAG_SLIDER, 10)
+    expect_frame(browser, 10)
+    browser.press(">>>>")
     # Firefox can't say which of the frames within one refresh of the screen it has handed over.
     play_and_pause(browser, 5, frames_out=1 if browser.driver.name == "firefox" else 0)
 

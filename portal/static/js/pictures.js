@@ -2,9 +2,9 @@
 //
 // Browsers tell that time in two ways: a stamp on the picture, and an announcement of each new frame. They differ:
 // - Chromium's stamps are right, and its announcements can be a frame old.
-// - WebKitGTK's are both late by a constant, the delay of the file's B-frames.
+// - WebKitGTK's are both late by a constant, the delay of the file's B-frames. Without a GPU it may announce nothing.
 // - Firefox's stamps are in whole seconds, and it announces a frame before its pixels can be had.
-// So times count from the first frame's stamp, and stamps are believed once one has matched an announcement.
+// So times count from the first frame's stamp, and stamps are believed once they have followed a seek or an announcement.
 // Without stamps, a picture is taken only when its frame is known: after a seek, or at the announced moment.
 
 const INSIDE_SECONDS = 0.004; // how far into a frame a seek aims, since at its edge rounding could show the one before
@@ -20,7 +20,8 @@ export class Pictures {
   #firstStamp = 0; // in seconds, like all stamps here
   #roundsUp = false; // whether a seek into a frame shows the next one, as WebKitGTK does with some files
   #hasStamps = false;
-  #announced = 0; // the stamp of the frame that was announced last
+  #announced = null; // the stamp of the frame that was announced last
+  #copied = null; // the stamp of the frame that was copied last
 
   /** `show(picture, seconds)` is given each picture to draw, and must close it. */
   constructor(video, show) {
@@ -31,6 +32,7 @@ export class Pictures {
       this.#onAnnouncement(announcement);
     };
     video.requestVideoFrameCallback(follow);
+    video.addEventListener("play", () => this.#poll());
     // Nothing is announced after a seek within the frame that is already on screen.
     for (const type of SETTLING) video.addEventListener(type, () => this.#takeStill());
     video.addEventListener("ended", () => this.#take(this.#announced));
@@ -59,7 +61,9 @@ export class Pictures {
   /** Seeks twice within the first frame, to learn how this browser treats this file. */
   async #calibrate() {
     this.#firstStamp = await this.#stampAt(0.000001); // asking for 0 need not cause a seek
-    this.#roundsUp = (await this.#stampAt(INSIDE_SECONDS)) > this.#firstStamp + INSIDE_SECONDS + MARGIN_SECONDS;
+    const moved = (await this.#stampAt(INSIDE_SECONDS)) - this.#firstStamp;
+    this.#hasStamps = moved > MARGIN_SECONDS;
+    this.#roundsUp = moved > INSIDE_SECONDS + MARGIN_SECONDS;
     const deferred = this.#deferred;
     this.#deferred = null;
     this.seek(0, 0);
@@ -79,6 +83,13 @@ export class Pictures {
     this.#announced = mediaTime;
     if (this.#hasStamps || this.#video.paused) this.#take(mediaTime);
     else this.#takeAt(expectedDisplayTime, mediaTime);
+  }
+
+  /** Looks for a new frame at each refresh of the screen, for as long as none has been announced. */
+  #poll() {
+    if (this.#video.paused || this.#announced !== null) return;
+    if (this.#hasStamps) this.#take();
+    requestAnimationFrame(() => this.#poll());
   }
 
   #takeStill() {
@@ -107,11 +118,13 @@ export class Pictures {
     const frame = new VideoFrame(this.#video);
     const stamp = frame.timestamp / 1e6;
     if ("rotation" in frame) return this.#show(frame, stamp - this.#firstStamp);
-    // This browser's VideoFrame would show a phone's footage on its side. A copy does, if it is of the same frame.
+    // This browser's VideoFrame would show a phone's footage on its side. A copy will do, if it is of the same frame.
     frame.close();
+    if (stamp === this.#copied && !this.#video.paused) return;
     const picture = this.#copyPicture();
-    if (stampOf(this.#video) === stamp) this.#show(picture, stamp - this.#firstStamp);
-    else picture.close();
+    if (stampOf(this.#video) !== stamp) return picture.close();
+    this.#copied = stamp;
+    this.#show(picture, stamp - this.#firstStamp);
   }
 
   #copyPicture() {
