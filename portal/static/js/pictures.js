@@ -4,7 +4,7 @@
 // - Chromium's stamps are right, and its announcements can be a frame old.
 // - WebKitGTK's are both late by a constant, the delay of the file's B-frames. Without a GPU it may announce nothing.
 // - Firefox's stamps are in whole seconds, and it announces a frame before its pixels can be had.
-// So times count from the first frame's stamp, and stamps are believed once they have followed a seek or an announcement.
+// So times count from the first frame's stamp, and stamps are believed only once they prove to be in microseconds.
 // Without stamps, a picture is taken only when its frame is known: after a seek, or at the announced moment.
 
 const INSIDE_SECONDS = 0.004; // how far into a frame a seek aims, since at its edge rounding could show the one before
@@ -19,7 +19,7 @@ export class Pictures {
   #deferred = []; // what has been asked for during calibration; null after it
   #firstStamp = 0; // in seconds, like all stamps here
   #roundsUp = false; // whether a seek into a frame shows the next one, as WebKitGTK does with some files
-  #hasStamps = false;
+  #hasStamps = null; // until it is known
   #announced = null; // the stamp of the frame that was announced last
   #copied = null; // the stamp of the frame that was copied last
 
@@ -62,7 +62,7 @@ export class Pictures {
   async #calibrate() {
     this.#firstStamp = await this.#stampAt(0.000001); // asking for 0 need not cause a seek
     const moved = (await this.#stampAt(INSIDE_SECONDS)) - this.#firstStamp;
-    this.#hasStamps = moved > MARGIN_SECONDS;
+    if (moved > MARGIN_SECONDS) this.#hasStamps = true;
     this.#roundsUp = moved > INSIDE_SECONDS + MARGIN_SECONDS;
     const deferred = this.#deferred;
     this.#deferred = null;
@@ -75,13 +75,16 @@ export class Pictures {
     video.currentTime = seconds;
     do {
       await new Promise((resolve) => SETTLING.forEach((type) => video.addEventListener(type, resolve, { once: true })));
-    } while (video.seeking || video.readyState < video.HAVE_CURRENT_DATA);
+    } while (!isSettled(video));
     return stampOf(video);
   }
 
   #onAnnouncement({ mediaTime, expectedDisplayTime }) {
+    const video = this.#video;
     this.#announced = mediaTime;
-    if (this.#hasStamps || this.#video.paused) this.#take(mediaTime);
+    // Past the first frame, a stamp in seconds is a millionth of what it should be.
+    if (mediaTime > 2 * INSIDE_SECONDS && isSettled(video)) this.#hasStamps ??= stampOf(video) > mediaTime / 1000;
+    if (this.#hasStamps || video.paused) this.#take(mediaTime);
     else this.#takeAt(expectedDisplayTime, mediaTime);
   }
 
@@ -107,11 +110,8 @@ export class Pictures {
   #take(expected) {
     const video = this.#video;
     if (this.#deferred || video.readyState < video.HAVE_CURRENT_DATA) return;
-    if (this.#hasStamps) return this.#takeStamped();
-    if (video.seeking) return;
-    const picture = this.#copyPicture();
-    this.#hasStamps = this.#announced > 2 * INSIDE_SECONDS && Math.abs(stampOf(video) - this.#announced) < MARGIN_SECONDS;
-    this.#show(picture, expected - this.#firstStamp);
+    if (this.#hasStamps) this.#takeStamped();
+    else if (!video.seeking) this.#show(this.#copyPicture(), expected - this.#firstStamp);
   }
 
   #takeStamped() {
@@ -133,6 +133,10 @@ export class Pictures {
     this.#copy.getContext("2d").drawImage(this.#video, 0, 0, width, height);
     return this.#copy.transferToImageBitmap();
   }
+}
+
+function isSettled(video) {
+  return !video.seeking && video.readyState >= video.HAVE_CURRENT_DATA;
 }
 
 function stampOf(video) {
