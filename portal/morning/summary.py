@@ -96,6 +96,11 @@ class Summary:
         return sum(known) if known else None
 
     @property
+    def unmeasured(self) -> int:
+        """The number of cameras that `alarms_a_day` leaves out, as their rates are not known yet."""
+        return sum(camera.alarms_a_day is None for camera in self.cameras)
+
+    @property
     def filters(self) -> str:
         """The inbox's, for these alarms."""
         earliest, latest = (wall.isoformat(timespec="minutes") for wall in self.window.walls(self.zone))

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from portal.text import NAME_LIMIT
 from xvad_engine.durations import clock
 from xvad_engine.explain import records
 from xvad_engine.explain.figure import Figure
+from xvad_engine.explain.rarity import reworded
 from xvad_engine.explain.records import Explanation
 from xvad_engine.features.settings import Box
 from xvad_engine.objects.records import Detection, Objects
@@ -175,7 +177,8 @@ class Alarm(Anchored):
 
     @cached_property
     def explanation(self) -> Explanation:
-        return msgspec.convert(self.details, Explanation)
+        stored = msgspec.convert(self.details, Explanation)
+        return replace(stored, rarity=reworded(stored.rarity)) if stored.rarity else stored
 
     @cached_property
     def found_objects(self) -> Objects | None:

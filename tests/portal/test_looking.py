@@ -63,7 +63,9 @@ def test_the_full_methods_cells_say_why_and_why_not(jogged, people):
         assert float(re.search(r"scores ([\d.]+)", said)[1]) == pytest.approx(alarm.score, abs=0.06)
         assert page.count("loop.json") == 2
         faint = np.abs(heat - 1.5).argmin()
-        assert re.match("No alarm: it scores .* would cost about", answer(people.viewer, alarm, faint)[0])
+        assert re.fullmatch(
+            r"No alarm: it scores 1\.\d against a threshold of [\d.]+", answer(people.viewer, alarm, faint)[0]
+        )
         assert answer(people.viewer, alarm, 0)[0] == "No alarm: nothing moves or stays here."
     bag = {answer(people.viewer, alarm, cell, frame=30)[0][:30] for cell in range(8 * 26, 9 * 26)}
     assert "No alarm: what happens here is" in bag

@@ -4,18 +4,22 @@ import base64
 import html
 import json
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 
 import numpy as np
 import pytest
+from django.apps import apps
 
 from portal.jobs.requests import request_score
 from portal.morning.expected import expected
 from portal.review.models import Alarm
 from portal.scenes.manage import create_scene
-from portal.scenes.models import Result, Video
-from portal.scenes.stored import trace_of
+from portal.scenes.models import Reference, Result, Video
+from portal.scenes.stored import model_of, trace_of
 from tests.portal.helpers import add, run_jobs
+from xvad_engine.reference.sensitivity import Tail
 
 
 def source(person, alarm, name):
@@ -115,6 +119,54 @@ def test_another_videos_alarm_is_no_subject(jogged, people):
     address = f"/results/{alarm.result_id}/overlays/0.json"
     assert people.viewer.browser.get(address, {"alarm": other.pk}).status_code == 404
     assert people.viewer.browser.get(address, {"alarm": "x"}).json()["subject"] is None
+
+
+@pytest.mark.parametrize("often", ["less than once a year in", "about once in 12 days of"])
+def test_a_released_alarms_rarity_claims_no_more_than_its_footage(jogged, people, often):
+    alarm = Alarm.objects.first()
+    alarm.details["rarity"]["text"] = f"{often} normal footage, estimated from only 80 seconds"
+    alarm.save()
+    for shown in (
+        people.viewer.page(alarm.get_absolute_url()),
+        people.viewer.page("/inbox?flat=1").lower(),
+        people.viewer.get(f"/alarms/{alarm.pk}").text,
+        people.viewer.browser.get("/alarms.json").getvalue().decode(),
+    ):
+        assert "too rare to measure in 80 seconds of normal footage" in shown
+        assert "estimated from" not in shown
+
+
+def test_the_inspector_prices_a_faint_score_only_if_the_footage_has_measured_it(jogged, people, monkeypatch):
+    alarm = Alarm.objects.first()
+    faint = np.abs(np.array(alarm.explanation.heat) - 1.2).argmin()
+    address = f"/results/{alarm.result_id}/frames/{alarm.peak_frame}/cells/{faint}"
+    assert "false alarms an hour" not in people.viewer.page(address)
+
+    busy = Tail(tuple(np.linspace(2, 1.01, 300).tolist()), 10, 0)
+    model = replace(model_of(alarm.reference), tail=busy)
+    monkeypatch.setattr("portal.review.cells.model_of", lambda reference: model)
+    assert re.search(r"would cost about \d\d false alarms an hour", people.viewer.page(address))
+
+
+def test_released_references_withdraw_the_rates_that_they_had_guessed(jogged):
+    guess = "Expect about 30 false alarms an hour. That is a guess: 92 seconds of footage is too short"
+    night = {"summary": f"Learnt from 92 seconds. {guess} to support a figure under 97.", "false_alarms": 30}
+    day = {"summary": "Learnt from 1 hour. Expect about 3.6 false alarms an hour.", "false_alarms": 3.6}
+
+    def migrated(*periods):
+        summary = "Over its periods, expect about 86 false alarms a day."
+        Reference.objects.update(summary=summary, periods=periods, false_alarms_a_day=86)
+        import_module("portal.scenes.migrations.0008_measured_rates").reword(apps, None)
+        return Reference.objects.get()
+
+    assert migrated(day).false_alarms_a_day == 86
+    reference = migrated(day, night)
+    assert reference.summary.startswith("Not every period has enough normal footage")
+    assert reference.false_alarms_a_day is None
+    assert [period["false_alarms"] for period in reference.periods] == [3.6, None]
+    assert reference.periods[1]["summary"].startswith(
+        "Learnt from 92 seconds. The rate of false alarms is not"
+    )
 
 
 def test_the_slider_promises_no_rate_that_its_footage_cannot_measure(jogged, people):

@@ -7,6 +7,20 @@ import hashlib
 from pathlib import Path
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contents.json"))
+# What a release said beyond its evidence, and what is said in its place.
+REWORDED = {
+    "Expect about 4.9 false alarms an hour. That is a guess: 20 seconds of footage is too short to support a "
+    "figure under 450.": (
+        "The rate of false alarms is not known: 20 seconds of normal footage is too short to measure one "
+        "under 450 an hour."
+    ),
+    **{
+        f"about once in {span} of normal footage, estimated from only 20 seconds": (
+            "too rare to measure in 20 seconds of normal footage"
+        )
+        for span in ("12 days", "4 hours", "16 minutes")
+    },
+}
 
 
 def contents(api):
@@ -37,7 +51,9 @@ def contents(api):
 
 
 def cut_to(found, expected):
-    """A later release may say more."""
+    """A later release may say more, and must reword what is in `REWORDED`."""
+    if isinstance(expected, str) and expected in REWORDED:
+        return expected if found == REWORDED[expected] else f"not reworded: {found}"
     if isinstance(expected, dict) and isinstance(found, dict):
         return {key: cut_to(found.get(key), value) for key, value in expected.items()}
     if isinstance(expected, list) and isinstance(found, list) and len(found) == len(expected):

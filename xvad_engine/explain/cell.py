@@ -233,7 +233,7 @@ def _answer(
         peak = _peak_elsewhere(alarm, score) if alarm else ""
         return f"It alarms in this frame: {scored} {findings[main].opening}.{peak}"
     if score >= 0.05:
-        rate = model.tail.per_hour(score) if score >= 1 else None
+        rate = model.tail.measured_per_hour(score) if score >= 1 else None
         price = f" To alarm at this would cost about {count_false_alarms(rate)} an hour." if rate else ""
         return f"No alarm: {scored}{price}"
     if SPEED in findings or findings[STAY].value:
