@@ -56,6 +56,8 @@ class Happening:
     strongest: np.ndarray = field(default_factory=lambda: np.zeros(len(CAUSES)))  # each cause's highest part
     trail: TrailMaker = field(default_factory=TrailMaker)
     scores: ScoreKeeper = field(default_factory=ScoreKeeper)
+    # Its highest peak beside each other happening. That counts if the two turn out to be one.
+    shared: dict["Happening", Peak] = field(default_factory=dict)
 
 
 class Happenings:
@@ -71,6 +73,9 @@ class Happenings:
         ended += [h for h in self._open if time - h.end.time > QUIET_SECONDS + 1e-6 and h not in ended]
         self._open = [h for h in self._open if h not in ended]
         for happening in self._open:
+            happening.shared = {
+                other: peak for other, peak in happening.shared.items() if other in self._open
+            }
             self._follow(happening, reading, parts, scores)
             happening.scores.add(self._score_of(happening, parts, scores), reading.sample.moment.frame)
         if scores.max() >= self.threshold:
@@ -93,6 +98,7 @@ class Happenings:
         for happening in self._open:
             happening.earlier, happening.peak = happening.peak.score, replace(happening.peak, score=0.0)
             happening.scores = ScoreKeeper()
+            happening.shared = {}
 
     def finish(self) -> list[Happening]:
         ended, self._open, self._together = self._open, [], {}
@@ -151,6 +157,8 @@ class Happenings:
             owner.area |= core
             owner.strongest = np.maximum(owner.strongest, parts[:, core].max(1))
             owner.peak = max(owner.peak, peak, key=lambda p: p.score)
+        elif len(others) == 1:
+            owner.shared[others[0]] = max(owner.shared.get(others[0], peak), peak, key=lambda p: p.score)
         owner.area[top], owner.last_at = True, top
         owner.pace = max(0.8 * owner.pace, float(np.hypot(*velocity)))
         for happening in [owner, *others]:
@@ -186,7 +194,8 @@ class Happenings:
     def _absorb(self, older: Happening, younger: Happening) -> None:
         if older in self._open and younger in self._open:
             self._open.remove(younger)
-            older.peak = max(older.peak, younger.peak, key=lambda p: p.score)
+            peaks = older.peak, younger.peak, older.shared.get(younger), younger.shared.get(older)
+            older.peak = max(filter(None, peaks), key=lambda p: p.score)
             older.end, older.seen_at = max(older.end, younger.end), max(older.seen_at, younger.seen_at)
             older.area |= younger.area
             older.strongest = np.maximum(older.strongest, younger.strongest)

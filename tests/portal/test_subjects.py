@@ -78,6 +78,7 @@ def test_each_of_the_alarms_at_once_in_ped2_shows_its_own_subject(team, people, 
     run_jobs()
     walker = Alarm.objects.get(cause="direction")
     assert trace_of(walker.result).scores[walker.peak_frame] > 5 * walker.score  # a cyclist's
+    assert Alarm.objects.first().score == trace_of(walker.result).scores.max()
 
     for _ in ("as stored now", "as stored by 0.1.0"):
         for alarm in Alarm.objects.all():
