@@ -4,6 +4,7 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from ipaddress import ip_network
 
 import pytest
 from django.apps import apps
@@ -104,6 +105,7 @@ def pages(scored, ids, alarm, people, street, settings):
         folder=folder, path="a", size=1, written_at=now, steady_since=now, stage="failed", error="Unreadable."
     )
     settings.SENDS_EMAIL = True
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1")]
     Scene.objects.update(time_zone="UTC")
     return [
         *("/", "/account", "/notifications", labels, f"/scenes/{busy.pk}"),
