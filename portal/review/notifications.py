@@ -9,10 +9,8 @@ from django.utils import timezone
 
 from portal.access import visible
 from portal.review.models import Comment, Notification
-from portal.teams.emails import ATTEMPTS, Email, Outbox
+from portal.teams.emails import Email, Outbox
 from portal.teams.models import EmailKind, User
-
-MAIL_ATTEMPTS = ATTEMPTS
 
 
 def notify(

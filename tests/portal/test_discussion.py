@@ -7,9 +7,11 @@ from django.utils import timezone
 
 from portal.review.mentions import Mentions
 from portal.review.models import Alarm, Annotation, Comment, Notification
-from portal.review.notifications import MAIL_ATTEMPTS, send_due
+from portal.review.notifications import send_due
+from portal.teams.emails import ATTEMPTS
 from portal.teams.members import set_role
 from portal.teams.models import User
+from tests.portal.forms import form_on
 from tests.portal.helpers import add, run_jobs
 from tests.support.mail import mail_server
 from tests.support.server import free_port
@@ -158,7 +160,7 @@ def test_email_goes_once_to_members_who_want_it_and_waits_for_its_server(scored,
     assert "Café?" in message.get_content()
     assert f"https://xvad.example.org/alarms/{alarm.pk}" in message.get_content()
 
-    Notification.objects.filter(pk=waiting.pk).update(mail_at=timezone.now(), mail_attempts=MAIL_ATTEMPTS - 1)
+    Notification.objects.filter(pk=waiting.pk).update(mail_at=timezone.now(), mail_attempts=ATTEMPTS - 1)
     send_due()
     assert not Notification.objects.exclude(mail_at=None).exists()
 
@@ -186,3 +188,11 @@ def test_any_video_can_be_annotated_once_its_frames_are_counted(scene, people, s
     people.reviewer.send(f"/comments/{Comment.objects.get().pk}/delete")
     assert people.editor.send(f"/annotations/{made['id']}/delete").status_code == 200
     assert "annotation" not in people.editor.page(f"/videos/{video.pk}/delete")
+
+
+def test_mark_all_read_leaves_what_arrived_after_the_page_was_shown(alarm, people):
+    people.editor.post(f"/alarms/{alarm.pk}/comments", text="@owner First")
+    form = form_on(people.owner.browser, "/notifications", "/read")
+    people.editor.post(f"/alarms/{alarm.pk}/comments", text="@owner Second")
+    form.submit()
+    assert [note.comment.text for note in Notification.objects.filter(is_read=False)] == ["@owner Second"]

@@ -1,5 +1,6 @@
 """Notifications, and the pulse by which open pages learn that something has changed."""
 
+from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Sum
 from django.http import HttpResponse, JsonResponse
@@ -8,8 +9,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from portal.access import Request, fetch, visible
+from portal.feedback import cleaned, reporting
+from portal.review.filters import id_field
 from portal.review.notifications import addressed_to, unread
 from portal.scenes.models import Scene
+
+
+class Shown(forms.Form):
+    latest = id_field()
 
 
 @require_safe
@@ -27,11 +34,8 @@ def pulse(request: Request) -> HttpResponse:
 @require_safe
 def notifications(request: Request) -> HttpResponse:
     listed = addressed_to(request.user).select_related("actor", "comment", "scene")
-    return render(
-        request,
-        "review/notifications.html",
-        {"page": Paginator(listed, 50).get_page(request.GET.get("page"))},
-    )
+    page = Paginator(listed, 50).get_page(request.GET.get("page"))
+    return render(request, "review/notifications.html", {"page": page, "latest": listed.first()})
 
 
 @require_safe
@@ -43,5 +47,8 @@ def open_notification(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def read_all(request: Request) -> HttpResponse:
-    request.user.notifications.update(is_read=True)
+    """Mark as read all that the page could have shown, and none that has arrived since."""
+    with reporting(request):
+        latest = cleaned(Shown(request.POST))["latest"]
+        request.user.notifications.filter(pk__lte=latest or 0).update(is_read=True)
     return redirect("notifications")
