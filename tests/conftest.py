@@ -43,6 +43,12 @@ ONE_SETUP = {
     "test_an_alarm_as_a_page_a_figure_and_a_clip",
     "test_figures_and_studies_equal_the_command_lines",
     "test_a_hung_decoder_is_killed_and_fails_only_its_video",
+    "test_each_kind_of_email_arrives_once_over_tls",
+    "test_the_releases_backup_is_encrypted_and_moves_on_to_a_machine_with_no_key",
+    "test_features_of_the_first_release_serve_while_their_footage_is_gone",
+    "test_each_of_the_alarms_at_once_in_ped2_shows_its_own_subject",
+    "test_the_weaker_of_two_alarms_at_once_has_its_own_cell_and_trace",
+    "test_hurrying.py",
 }
 ONLY_ON_SERVICES = {
     "test_ped2_by_browser_and_api_gives_the_command_lines_scores",
@@ -61,7 +67,7 @@ def pytest_collection_modifyitems(items):
                 and not os.environ["DATABASE_URL"]
             ):
                 item.add_marker(pytest.mark.skip(reason="it runs on Postgres and Redis"))
-            if not {item.name, item.originalname} & ONE_SETUP:
+            if not {item.name, item.originalname, item.path.name} & ONE_SETUP:
                 item.add_marker("both_setups")
             # Those that need a slow fixture of the engine's tests run beside them, so that it is made once.
             if not {"ped2", "on_sea_raft", "town"} & set(item.fixturenames):

@@ -104,7 +104,7 @@ def test_patches_match_the_librarys_model(device):
     expected = model(pixels[None]).last_hidden_state[0, 1:].detach().numpy()
     tolerances = {half_precision(device) or torch.float32: 0.05, torch.float32: 1e-3}
     for dtype, tolerance in (tolerances | ({} if device.is_gpu else {torch.int8: 0.12})).items():
-        found = Dino(load_file(path, device.name), dtype).embed(image, np.arange(48))
+        found = Dino(load_file(path, device.name), dtype, device).embed(image, np.arange(48))
         assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
 
 
