@@ -162,4 +162,8 @@ def test_from_a_missing_hour_and_a_failed_file_to_an_alarm(site, new_page):
     expect(page.locator("#preview")).to_contain_text("0 of 6")
     page.get_by_role("button", name=PATTERN).click()
     expect(page.locator("#preview")).to_contain_text("Tue 20 Oct 2026, 03:00:00 CEST")
+    page.get_by_role("group", name="Period 2").get_by_label("Sun").check()
+    page.get_by_role("button", name="Save periods").click()
+    expect(page.get_by_text("Period 2: it has no name")).to_be_visible()
+    expect(page).to_have_url(re.compile("/clock$"))
     check_page(page)

@@ -15,3 +15,6 @@ document.addEventListener("click", ({ target }) => {
   if (nameZone) fill(document.getElementById("name-zone"), nameZone);
   if (pattern) fill(document.getElementById("name-pattern"), pattern);
 });
+
+// A refused form is shown at the address that it was sent to, which has no page for live parts to follow.
+if (location.pathname.endsWith("/save")) history.replaceState(null, "", location.pathname.slice(0, -"/save".length));
