@@ -54,6 +54,18 @@ def test_no_annotation_is_lost_to_another(portal, new_page, scored):
     expect(listed.nth(1)).to_contain_text("Dog frames 3–11")
     expect(dog).to_have_count(0)
 
+    # A colleague's newer change is replaced only by a second press, after it has been named.
+    litter = api.get(f"{scored.video}/annotations")["items"][-1]
+    listed.last.get_by_role("button", name="Edit").click()
+    stale = page.get_by_role("form", name="Editing “Litter”")
+    stale.get_by_label("Note").fill("Mine")
+    theirs = {"start_frame": 10, "end_frame": 15, "category": "Litter", "note": "Theirs"}
+    api.send("PUT", f"/annotations/{litter['id']}", json=theirs).raise_for_status()
+    stale.get_by_role("button", name="Save changes").click()
+    expect(page.locator("#trouble")).to_contain_text("The note (now “Theirs”)")
+    stale.get_by_role("button", name="Save changes").click()
+    expect(listed.last).to_contain_text("Litter frames 10–15 Mine")
+
     # What was typed for an annotation that somebody removes can still be saved.
     removed = page.get_by_role("form", name="Editing “Bag”")
     removed.get_by_label("Category").fill("Case")

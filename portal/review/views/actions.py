@@ -130,9 +130,10 @@ def annotate(request: Request, pk: int) -> None:
 
 
 @for_scripts
-def edit_annotation(request: Request, pk: int) -> None:
+def edit_annotation(request: Request, pk: int) -> dict[str, Any]:
     annotation = fetch(request.user, Annotation.objects.all(), Role.REVIEWER, pk=pk)
-    annotations.annotate(annotation, request.user, **cleaned(AnnotationForm(request.POST)))
+    fields = cleaned(AnnotationForm(request.POST))
+    return annotations.save_edit(annotation, request.user, request.POST, **fields)
 
 
 @for_scripts
