@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -45,8 +45,11 @@ class RoomForFiles(MiddlewareMixin):
 
     def process_request(self, request: HttpRequest) -> HttpResponseBase | None:
         length = request.headers.get("Content-Length", "")
-        if request.content_type != "multipart/form-data" or not re.fullmatch("[0-9]{1,20}", length):
+        if request.content_type != "multipart/form-data":
             return None
+        if not re.fullmatch("[0-9]{1,20}", length):
+            detail = "A form with a file needs a Content-Length. To send a file in chunks, use tus."
+            return JsonResponse({"detail": detail}, status=411)
         try:
             FILE_SIZE.check("The upload", int(length) - FORM_BYTES)
             require_room(settings.FILE_UPLOAD_TEMP_DIR, "The upload", int(length) - FORM_BYTES)

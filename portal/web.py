@@ -21,6 +21,7 @@ def application() -> Callable[..., object]:
 
     from portal import scratch
     from portal.boot import start_django
+    from portal.chunked import reading_chunked_bodies
 
     end_with_parent()
     # Granian's threads abort the process, noisily, if they wake while Python is being taken down.
@@ -28,7 +29,7 @@ def application() -> Callable[..., object]:
     start_django()
     scratch.claim()
     reverse("home")  # imports every view now, not during the first request
-    return WSGIHandler()
+    return reading_chunked_bodies(WSGIHandler())
 
 
 if __name__ == "__main__":

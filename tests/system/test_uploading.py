@@ -128,6 +128,18 @@ def test_a_tus_client_can_send_chunked_bodies_but_no_more_than_it_announced(port
     assert video["sha256"] == hashlib.sha256(content).hexdigest()
 
 
+def test_a_chunked_call_is_read_and_a_chunked_form_is_told_why_not(portal):
+    api = portal.add_user("hal@example.org", "Calls")
+
+    def send(path, content_type, *chunks):
+        return api.send("POST", path, headers={"Content-Type": content_type}, content=iter(chunks))
+
+    made = send("/scenes", "application/json", b'{"name":', b" " * 200_000, b'"Gate"}')
+    assert (made.status_code, made.json()["name"]) == (201, "Gate")
+    form = send(f"/scenes/{made.json()['id']}/videos", "multipart/form-data; boundary=a", b"--a--")
+    assert (form.status_code, "Content-Length" in form.json()["detail"]) == (411, True)
+
+
 def test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels(
     portal, new_page, street, tmp_path
 ):
