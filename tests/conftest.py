@@ -23,11 +23,8 @@ ONE_SETUP = {
     "test_a_newcomer_goes_from_the_printed_link_to_a_demo_alarm",
     "test_labels_arrive_on_the_alarm_page_and_for_any_frame_on_request",
     "test_one_clip_dropped_on_the_first_page_gives_its_oddest_moment",
-    "test_the_overlay_is_on_the_right_frame",
     "test_looking_at_a_cell_and_sharing_the_link",
     "test_teaching",
-    "test_a_file_outlasts_a_proxys_limit_a_dropped_connection_and_a_reload",
-    "test_a_dropped_data_set_asks_once_for_its_rate_and_gives_its_masks_as_labels",
     "test_a_scan_can_be_taught_and_zoned",
     "test_one_training_video_two_alarms_at_once_and_a_new_sensitivity",
     "test_measuring_and_sharing",
@@ -48,7 +45,11 @@ ONE_SETUP = {
     "test_features_of_the_first_release_serve_while_their_footage_is_gone",
     "test_each_of_the_alarms_at_once_in_ped2_shows_its_own_subject",
     "test_the_weaker_of_two_alarms_at_once_has_its_own_cell_and_trace",
+    "test_on_a_phone_a_tap_shows_its_answer_with_the_picture",
+    "test_no_annotation_is_lost_to_another",
     "test_hurrying.py",
+    "test_alignment.py",
+    "test_uploading.py",
 }
 ONLY_ON_SERVICES = {
     "test_ped2_by_browser_and_api_gives_the_command_lines_scores",
