@@ -29,6 +29,7 @@ NAMES_SHOWN = 3
 @fps_option
 @click.option("--time-zone", help="Set the scene's, such as Europe/Berlin.")
 @click.option("--name-pattern", help="Set how the scene reads a start from a name, such as %Y%m%d_%H%M%S.")
+@click.option("--name-zone", help="Set the time zone of the names if it is not the camera's, such as UTC.")
 @click.option(
     "--watch", is_flag=True, help="Have the workers take what is in these folders, now and from now on."
 )
@@ -54,6 +55,7 @@ def import_footage(
     fps: float | None,
     time_zone: str | None,
     name_pattern: str | None,
+    name_zone: str | None,
     watch: bool,
     data: Path | None,
     **watching: Any,
@@ -77,7 +79,8 @@ def import_footage(
 
     @transaction.atomic
     def target() -> "Scene":
-        change_clock(found := _scene(scene, team), None, time_zone=time_zone, name_pattern=name_pattern)
+        found = _scene(scene, team)
+        change_clock(found, None, time_zone=time_zone, name_pattern=name_pattern, name_zone=name_zone)
         return found
 
     if watch:

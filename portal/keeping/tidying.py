@@ -1,5 +1,6 @@
 """Once a video's jobs have ended: removing what they left unfinished, and counting what stays."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 
@@ -9,9 +10,12 @@ from django.db.models.functions import Coalesce
 from portal.jobs.models import Job, Kind
 from portal.scenes.models import Scene, Video, changing
 from portal.storage import storage
+from xvad_engine.s3 import StoreError
 
 AT_ONCE = 200
 MADE = "features", "maps", "traces"  # each holds a file or folder for each of some rows
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,15 +51,25 @@ def tidy() -> None:
     working = Job.objects.active().filter(video=OuterRef("pk")).exclude(kind=Kind.LABEL)
     idle = Video.everything.filter(~Exists(working), stored_bytes=None)
     for video in idle.order_by("pk")[:AT_ONCE]:
-        row, sizes = idle.filter(pk=video.pk), Counter[str]()
+        row = idle.filter(pk=video.pk)
+        sizes = Counter[str]()
         for name, size in storage.sizes(video.folder):
             sizes["/".join(name.removeprefix(f"{video.folder}/").split("/")[:2])] += size
         if _ownerless(video, sizes):
             with changing(video.scene_id):  # so that no job begins, and writes these names again
                 for name in _ownerless(video, sizes) if row.exists() else ():
-                    storage.remove(f"{video.folder}/{name}")
-                    del sizes[name]
+                    _remove(video, name, sizes)
         row.update(stored_bytes=sizes.total())
+
+
+def _remove(video: Video, name: str, sizes: Counter[str]) -> None:
+    """What can't be removed holds up no other video. It stays counted, and goes when its video does."""
+    try:
+        storage.remove(f"{video.folder}/{name}")
+    except (OSError, StoreError) as error:
+        logger.error("%s/%s could not be removed: %s", video.folder, name, error)
+    else:
+        del sizes[name]
 
 
 def _ownerless(video: Video, sizes: Counter[str]) -> list[str]:

@@ -16,7 +16,8 @@ def inspect_cell(result: Result, frame: int, cell: int, subject: Alarm | None = 
     if cell >= math.prod(settings.shape) or chunk >= result.chunks or frame >= len(trace_of(result).scores):
         raise InputError(video.name, "this frame or cell has no score", "Choose another")
     chunks = [features_in(video.features_file(settings.key, n)) for n in range(max(chunk - 1, 0), chunk + 1)]
-    model = model_of(result.reference).at(result.basis.get("start"), trace_of(result).moment(frame).time)
+    whole = model_of(result.reference, result.period_zone)
+    model = whole.at(result.basis.get("start"), trace_of(result).moment(frame).time)
     raised = result.raised.filter(start_frame__lte=frame, end_frame__gte=frame)
     alarms = [alarm.record for alarm in (subject, *raised) if alarm]
     return inspect(model, video.sha256, chunks, maps_of(result, chunk), frame, cell, alarms)

@@ -1,5 +1,6 @@
 """Reading what jobs have stored. What can't change any more is kept in memory for the next request."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -27,8 +28,12 @@ def footage_of(video: Video, *, copy: bool = False) -> Footage:
     return Footage(video.name, address_of(video), video.fps, video.suffix == ZIP_SUFFIX)
 
 
-def model_of(reference: Reference) -> "Model":
-    return _model(reference.file, reference.created_at, str(reference))
+def model_of(reference: Reference, zone: str = "") -> "Model":
+    """Return the reference's model. Its periods hold in `zone`, which by default is the scene's."""
+    model = _model(reference.file, reference.created_at, str(reference))
+    if model.schedule is None:
+        return model
+    return replace(model, schedule=replace(model.schedule, zone=zone or reference.period_zone))
 
 
 def trace_of(result: Result) -> Trace:

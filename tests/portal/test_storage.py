@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from portal.keeping import bin, strays
 from portal.keeping.models import Stray
+from portal.keeping.tidying import tidy
 from portal.storage import storage
 from portal.teams.models import Team
 from portal.watch.manage import watch
@@ -100,6 +101,17 @@ def test_a_file_that_the_disk_keeps_holds_up_no_other(team, monkeypatch):
 
     assert [path.name for path in stored_files()] == ["locked", "locked"]
     assert [each.error for each in strays.failed_removals(team)] == ["Operation not permitted"]
+
+
+def test_a_leftover_that_the_store_keeps_holds_up_no_other_videos_tidying(proxy, s3, scene, clip, tmp_path):
+    videos = [add(scene, put(tmp_path / f"{number}.mp4", clip(number)), "test") for number in range(2)]
+    for video in videos:
+        storage.save(video.features_file("unfinished", 0), ContentFile(b"half"))
+    proxy.kept.append(videos[0].features_file("unfinished", 0))
+
+    tidy()
+
+    assert [len(keys_in(s3, video.folder)) for video in videos] == [2, 1]
 
 
 def test_a_watched_file_that_the_store_refuses_is_shown_and_given_up(

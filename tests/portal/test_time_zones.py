@@ -1,12 +1,14 @@
 """Correcting a scene's time zone, and file names that are in another one."""
 
+import io
 from datetime import datetime
 
 import pytest
 
 from portal.clock.manage import change_clock
 from portal.clock.names import FRIGATE
-from portal.jobs.requests import request_fit
+from portal.jobs.requests import request_fit, request_score
+from portal.scenes.manage import create_scene
 from portal.watch.looking import look
 from portal.watch.manage import watch
 from tests.portal.helpers import add, do_rounds, run_jobs
@@ -65,6 +67,36 @@ def test_a_typed_start_still_means_what_was_typed(scene, people, clip, tmp_path,
     change_clock(scene, None, time_zone=ZONE)
 
     assert people.viewer.get(f"/videos/{video.pk}").json()["started_at"] == corrected
+
+
+def test_a_corrected_zone_keeps_each_alarm_in_its_period(scored, people):
+    fit_by_periods(scored, people.editor, WRONG_ZONE, normal=["09:00", "10:00", "11:00"], searched="12:00")
+    reference = scored.current
+    alarms = dict(reference.alarms.filter(listed=True).values_list("pk", "score"))
+
+    change_clock(scored, None, time_zone=ZONE)
+    run_jobs()
+
+    scored.refresh_from_db()
+    assert scored.current == reference
+    assert periods_of(reference) == {"Day"}
+    assert dict(reference.alarms.filter(listed=True).values_list("pk", "score")) == alarms
+
+
+def test_imported_periods_hold_by_the_clock_of_their_new_scene(scored, people, street, team):
+    fit_by_periods(scored, people.editor, WRONG_ZONE, normal=["09:00", "10:00", "11:00"], searched="12:00")
+    file = io.BytesIO(people.viewer.get(f"/references/{scored.current_id}/scene.xvad").getvalue())
+    other = create_scene(team, None, "Berlin")
+    change_clock(other, None, time_zone=ZONE, name_pattern=PATTERN)
+
+    draft = people.editor.api.post(f"/api/v1/scenes/{other.pk}/references", {"file": file}).json()["id"]
+    run_jobs()
+    people.editor.post(f"/references/{draft}/apply")
+    add(other, street.test, "test", name_at("2026-07-01 12:00"))
+    request_score(other, None)
+    run_jobs()
+
+    assert periods_of(other.references.get()) == {"Day"}
 
 
 def test_normal_footage_that_moves_to_other_hours_is_refitted_before_any_search(scored, people):

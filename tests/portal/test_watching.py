@@ -226,6 +226,7 @@ def test_the_commands(team, folder, clip, monkeypatch):
     assert not team.scenes.exists()
     said = xvad(*begin, "--watch", folder, "--time-zone", ZONE, "--name-pattern", PATTERN, "--settle", 0)
     assert f"{name_at(START)}  Tue 20 Oct 2026, 01:00:00 CEST" in said
+    assert "03:00:00 CEST" in xvad(*begin, "--watch", folder, "--name-zone", "UTC", "--settle", 0)
     do_rounds()
     assert f"{folder} → Site/Gate: 0 waiting, 1 taken, 0 failed." in xvad("watched")
     assert "no longer watched" in xvad("watched", "--stop", Folder.objects.get().pk)

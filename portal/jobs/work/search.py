@@ -37,7 +37,8 @@ def search(attempt: Attempt) -> None:
         return
     (lead, before), model = read, model_of(reference)
     result = Result(video=video, reference=reference, basis=sequence.basis(video, reference, before))
-    searching = _searcher(reference, reference.created_at).start(video.sha256, mapped=True, start=video.start)
+    searcher = _searcher(reference, reference.created_at, reference.period_zone)
+    searching = searcher.start(video.sha256, mapped=True, start=video.start)
     with attempt.patiently():
         searching.follow(lead)
     traces, fresh = list[Trace](), list[records.Alarm]()
@@ -84,8 +85,8 @@ def search(attempt: Attempt) -> None:
 
 
 @lru_cache(maxsize=1)
-def _searcher(reference: Reference, created_at: object) -> Searcher:
-    return Searcher(model_of(reference))
+def _searcher(reference: Reference, created_at: object, zone: str) -> Searcher:
+    return Searcher(model_of(reference, zone))
 
 
 def _store(attempt: Attempt, model: Model, result: Result, trace: Trace, alarms: list[records.Alarm]) -> None:

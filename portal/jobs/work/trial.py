@@ -83,7 +83,7 @@ def _amend(attempt: Attempt, draft: Reference) -> Model | None:
             attempt,
             false_alarms=new.false_alarms,
             zones=new.zones,
-            schedule=new.schedule,
+            schedule=model.schedule,
             scan=base.is_scan,
         )
     elif new == replace(old, false_alarms=new.false_alarms):
