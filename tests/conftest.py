@@ -50,6 +50,7 @@ ONE_SETUP = {
     "test_hurrying.py",
     "test_alignment.py",
     "test_uploading.py",
+    "test_storage.py",
 }
 ONLY_ON_SERVICES = {
     "test_ped2_by_browser_and_api_gives_the_command_lines_scores",

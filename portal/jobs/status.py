@@ -1,6 +1,8 @@
 """Where a scene stands, and what to do next."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from portal.jobs.failures import unresolved
 from portal.jobs.models import Job, Kind, State
@@ -9,6 +11,7 @@ from portal.jobs.workers import blocker
 from portal.scenes.listing import unscored
 from portal.scenes.models import Purpose, Scene
 from xvad_engine.reference.training import MIN_VIDEOS
+from xvad_engine.schedule import Hours, Schedule
 
 
 @dataclass(frozen=True)
@@ -90,11 +93,23 @@ def _is_stale(scene: Scene, training: list[int]) -> bool:
         current.offered != training
         or current.method != scene.method
         or retuned
-        or current.recipe.schedule != scene.schedule
+        or _hours(current.recipe.schedule) != _hours(scene.schedule)
     )
 
 
+def _hours(schedule: Schedule | None) -> tuple[Hours, ...]:
+    """Periods follow a corrected time zone with no new fit, so only their hours are compared."""
+    return schedule.hours if schedule else ()
+
+
 def _starts_moved(scene: Scene, fit: Job | None) -> bool:
+    """Return whether the normal footage lies at other times of the wall clock than when it was fitted."""
     if fit is None or "starts" not in fit.params:
         return False
-    return fit.params["starts"] != starts_of(scene.videos.filter(purpose=Purpose.TRAIN).only("started_at"))
+    then = _on_the_wall(fit.params["starts"], ZoneInfo(fit.params["recipe"]["schedule"]["zone"]))
+    starts = starts_of(scene.videos.filter(purpose=Purpose.TRAIN).only("started_at"))
+    return then != _on_the_wall(starts, scene.zone)
+
+
+def _on_the_wall(starts: list[float | None], zone: ZoneInfo) -> list[datetime | None]:
+    return [None if at is None else datetime.fromtimestamp(at, zone).replace(tzinfo=None) for at in starts]

@@ -81,6 +81,7 @@ def test_a_corrected_zone_keeps_each_alarm_in_its_period(scored, people):
     assert scored.current == reference
     assert periods_of(reference) == {"Day"}
     assert dict(reference.alarms.filter(listed=True).values_list("pk", "score")) == alarms
+    assert "fit again to use them" not in people.viewer.page(f"/scenes/{scored.pk}")
 
 
 def test_imported_periods_hold_by_the_clock_of_their_new_scene(scored, people, street, team):
