@@ -60,7 +60,9 @@ def site(tmp_path_factory):
         }
         web = stack.enter_context(installation(folder / "web", **variables))
         web.start(*services["web"]["command"][1:], "--host", "127.0.0.1")
-        apart, log = web.env | {"XVAD_DATA": str(folder / "worker")}, folder / "worker.log"
+        key = (web.data / "db" / "encryption-key").read_text()
+        apart = web.env | {"XVAD_DATA": str(folder / "worker"), "XVAD_ENCRYPTION_KEY": key}
+        log = folder / "worker.log"
         worker = stack.enter_context(
             subprocess.Popen(
                 [*web.command, *services["worker"]["command"]],
