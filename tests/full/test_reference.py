@@ -33,7 +33,8 @@ def test_a_stream_gives_a_files_scores_so_nothing_looks_ahead(town, tmp_path):
     (event,) = [event for each in pushed for event in each.events] + stream.finish()
     assert [event] == result.events
     assert np.flatnonzero(result.trace.alarms)[[0, -1]].tolist() == [event.start_frame, event.end_frame]
-    assert town.reference.explain(clip, event.peak_frame) == replace(event.explanation, causes=())
+    of_the_frame = replace(event.explanation, causes=(), own_scores=())  # those two are of the whole alarm
+    assert town.reference.explain(clip, event.peak_frame) == of_the_frame
 
 
 def test_a_saved_reference_scores_the_same(town, runner, tmp_path):
@@ -136,7 +137,7 @@ def test_it_fits_and_scores_on_sea_raft(checkpoint, town, tmp_path):
 def test_the_command_line_states_the_rate_and_takes_another(town, runner, tmp_path):
     fitted = xvad("fit", town.train, "-o", tmp_path / "a.xvad", "--false-alarms", 2, check=True).stdout
     assert "full method, dis flow" in fitted
-    assert "70 seconds of footage is too short to support a figure under 130" in fitted
+    assert "70 seconds of normal footage is too short to measure one under 130" in fitted
     xvad(
         "score",
         tmp_path / "a.xvad",
