@@ -145,7 +145,7 @@ def test_the_inspector_prices_a_faint_score_only_if_the_footage_has_measured_it(
 
     busy = Tail(tuple(np.linspace(2, 1.01, 300).tolist()), 10, 0)
     model = replace(model_of(alarm.reference), tail=busy)
-    monkeypatch.setattr("portal.review.cells.model_of", lambda reference: model)
+    monkeypatch.setattr("portal.review.cells.model_of", lambda reference, zone: model)
     assert re.search(r"would cost about \d\d false alarms an hour", people.viewer.page(address))
 
 
