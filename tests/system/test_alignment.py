@@ -114,8 +114,13 @@ def open_video(browser, page, frame):
     expect_frame(browser, frame)
 
 
-def play_and_pause(browser, count, frames_out=0):
-    """Check every picture that is shown meanwhile, and return the frame that was on screen at the pause."""
+def play_and_pause(browser, count, speed=1):
+    """Check every picture that is shown meanwhile, and return the frame that was on screen at the pause.
+
+    Firefox puts no usable stamp on a picture, so one that is copied late can be of a later frame. It is allowed
+    the frames that play in a thirtieth of a second. The other browsers must be exact.
+    """
+    frames_out = speed if browser.driver.name == "firefox" else 0
     seen = browser.driver.execute_async_script(WATCH_PICTURE, count)
     for each in seen:
         assert each["overlay"] == each["readout"] == pytest.approx(each["video"], abs=frames_out), seen
@@ -139,13 +144,12 @@ def test_the_overlay_is_on_the_right_frame(browser, site):
     browser.run(DRAG_SLIDER, 10)
     expect_frame(browser, 10)
     browser.press("<<")  # so slowly that it can't reach the end, however busy the machine is
-    expect_frame(browser, play_and_pause(browser, 3))
+    expect_frame(browser, play_and_pause(browser, 3, speed=0.25))
 
     browser.run(DRAG_SLIDER, 10)
     expect_frame(browser, 10)
     browser.press(">>>>")
-    # Firefox can't say which of the frames within one refresh of the screen it has handed over.
-    play_and_pause(browser, 5, frames_out=1 if browser.driver.name == "firefox" else 0)
+    play_and_pause(browser, 5, speed=4)
 
     trace = browser.find("#trace")
     for share in (0.9, 0.5):
