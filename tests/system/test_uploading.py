@@ -99,6 +99,19 @@ def test_a_reload_lists_the_files_that_were_waiting_and_those_that_were_refused(
     expect(rows).to_have_count(0)
 
 
+def test_a_file_that_is_chosen_before_the_script_has_loaded_is_uploaded(portal, new_page, tmp_path):
+    api = portal.add_user("hal@example.org", "Hasty")
+    scene = api.scene_with([], [])
+    page = new_page(portal, "hal@example.org")
+    stalled = []
+    page.route("**/js/upload*.js", lambda route: stalled.append(route))
+    page.goto(f"{portal.url}/scenes/{scene}/footage", wait_until="commit")
+    page.get_by_label("Upload footage to search").set_input_files(lossless(tmp_path / "a.mkv", numbered(3)))
+    wait_until(lambda: page.wait_for_timeout(50) or stalled, 30)
+    stalled[0].continue_()
+    expect(page.locator("#test-videos li")).to_contain_text("a.mkv")
+
+
 def test_a_tus_client_can_send_chunked_bodies_but_no_more_than_it_announced(portal, street):
     """The official Java client sends them as POST, which it overrides, and with no Content-Length."""
     api = portal.add_user("gus@example.org", "Chunks")

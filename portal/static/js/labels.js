@@ -3,7 +3,10 @@ import { chosen, zipped } from "./folders.js";
 import { complain } from "./page.js";
 
 const picker = document.getElementById("label-folder");
-picker?.addEventListener("change", async () => {
+picker?.addEventListener("change", uploadFolder);
+if (picker?.files.length) uploadFolder(); // on a slow link, it can be chosen before this script has loaded
+
+async function uploadFolder() {
   const { files } = picker.form.elements;
   const suffixes = files.accept.split(",");
   const isMask = (path) => path.split("/").at(-2).endsWith(picker.dataset.masks);
@@ -14,4 +17,4 @@ picker?.addEventListener("change", async () => {
   packed.items.add(new File([await zipped(entries)], `${entries[0].path.split("/")[0]}.zip`));
   files.files = packed.files;
   picker.form.requestSubmit();
-});
+}

@@ -43,6 +43,13 @@ function add(form, entries) {
   }
 }
 
+function addChosen(form) {
+  for (const input of form.querySelectorAll("input[type=file]")) {
+    if (input.files.length) add(form, chosen(input));
+    input.value = "";
+  }
+}
+
 /** A file that was left unfinished before a reload takes over its earlier upload, and its row. */
 function transferOf(form, { name, fingerprint }) {
   const transfer = new Transfer(form, name);
@@ -97,10 +104,7 @@ function listUnfinished(form) {
 
 for (const form of document.querySelectorAll(".uploader")) {
   const zone = form.querySelector(".dropzone");
-  form.addEventListener("change", ({ target }) => {
-    add(form, chosen(target));
-    target.value = "";
-  });
+  form.addEventListener("change", () => addChosen(form));
   const section = form.closest("section");
   section.addEventListener("dragover", () => zone.classList.add("over"));
   section.addEventListener("dragleave", () => zone.classList.remove("over"));
@@ -109,6 +113,7 @@ for (const form of document.querySelectorAll(".uploader")) {
     dropped(dataTransfer).then((entries) => add(form, entries), () => complain("That folder can't be read."));
   });
   listUnfinished(form);
+  addChosen(form); // on a slow link, files can be chosen before this script has loaded
 }
 
 // Left alone, the browser opens a file that misses its target, and the page goes with every upload on it.
