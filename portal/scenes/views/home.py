@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -24,13 +24,14 @@ from portal.watch.models import Arrival, Stage
 def home(request: Request) -> HttpResponse:
     listed = searched(Alarm.objects.filter(reference=OuterRef("current")))
     unjudged = listed.filter(verdict="").order_by().values("reference").annotate(count=Count("*"))
-    to_search = Video.objects.filter(scene=OuterRef("pk"), purpose=Purpose.TEST)
+    videos = Video.objects.filter(scene=OuterRef("pk"))
+    to_search = videos.filter(purpose=Purpose.TEST)
     unscored = to_search.filter(~scored_by(OuterRef(OuterRef("current"))))
     unread = Arrival.objects.filter(scene=OuterRef("pk"), stage=Stage.FAILED)
     scenes = list(
         Scene.objects.filter(team__in=visible(request.user, Team.objects.all()).values("pk"))
         .annotate(
-            video_count=Count("videos", filter=Q(videos__binned_at=None)),
+            video_count=_count(videos),
             unjudged=Subquery(unjudged.values("count")),
             has_footage_to_search=Exists(to_search),
             unsearched=_count(unscored) + _count(unread),
