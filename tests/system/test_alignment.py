@@ -117,8 +117,8 @@ def open_video(browser, page, frame):
 def play_and_pause(browser, count, speed=1):
     """Check every picture that is shown meanwhile, and return the frame that was on screen at the pause.
 
-    Firefox puts no usable stamp on a picture, so one that is copied late can be of a later frame. It is allowed
-    the frames that play in a thirtieth of a second. The other browsers must be exact.
+    Firefox puts no usable stamp on a picture, so one that is copied late can be of a later frame. It is
+    allowed the frames that play in a thirtieth of a second. The other browsers must be exact.
     """
     frames_out = speed if browser.driver.name == "firefox" else 0
     seen = browser.driver.execute_async_script(WATCH_PICTURE, count)
