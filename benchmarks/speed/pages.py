@@ -35,6 +35,8 @@ LISTS = (
 )
 REPEATS = 20
 USABLE = "() => document.getElementById('readout').dataset.frame && document.querySelector('#trace svg')"
+PAINTED_AT = """() =>
+    performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0]?.startTime"""
 
 
 def p95(times: list[float]) -> float:
@@ -73,10 +75,7 @@ def reviewing(page: Page, alarms: list[dict]) -> Iterator[Row]:
         page.wait_for_url(f"{alarm['url']}?*", wait_until="commit")
         page.wait_for_function("() => document.querySelectorAll('x-loop[data-time]').length === 2")
         playing.append(time.time() - began)
-        painted = (
-            "performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0]?.startTime"
-        )
-        shown.append(page.wait_for_function(painted).json_value() / 1000 - began)
+        shown.append(page.wait_for_function(PAINTED_AT).json_value() / 1000 - began)
     loops = f"its loops play after {1000 * np.median(playing):.0f} ms"
     yield "From a verdict's key to the next alarm", "200 ms", f"{1000 * np.median(shown):.0f} ms", loops
 
