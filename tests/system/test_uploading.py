@@ -100,9 +100,9 @@ def test_a_reload_lists_the_files_that_were_waiting_and_those_that_were_refused(
 
 
 def test_a_file_that_is_chosen_before_the_script_has_loaded_is_uploaded(portal, new_page, tmp_path):
-    api = portal.add_user("hal@example.org", "Hasty")
+    api = portal.add_user("hasty@example.org", "Hasty")
     scene = api.scene_with([], [])
-    page = new_page(portal, "hal@example.org")
+    page = new_page(portal, "hasty@example.org")
     stalled = []
     page.route("**/js/upload*.js", lambda route: stalled.append(route))
     page.goto(f"{portal.url}/scenes/{scene}/footage", wait_until="commit")
@@ -142,7 +142,7 @@ def test_a_tus_client_can_send_chunked_bodies_but_no_more_than_it_announced(port
 
 
 def test_a_chunked_call_is_read_and_a_chunked_form_is_told_why_not(portal):
-    api = portal.add_user("hal@example.org", "Calls")
+    api = portal.add_user("calls@example.org", "Calls")
 
     def send(path, content_type, *chunks):
         return api.send("POST", path, headers={"Content-Type": content_type}, content=iter(chunks))
