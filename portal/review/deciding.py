@@ -36,19 +36,7 @@ def judge(alarm: Alarm, user: User, decision: str, was: str | None = None) -> No
         alarm.verdict = decision_of(held)
         if was is not None and alarm.verdict not in (was, decision):
             raise ConflictError(verdicts[-1] if verdicts else None)
-        authors = supporters(held)
-        if alarm.verdict == decision and (not decision or user in authors):
-            return
-        put_on(parts_of(alarm), Verdict, author=user, decision=decision)
-        done = (
-            f"marked {alarm.title} as {decision}" if decision else f"took back the verdict on {alarm.title}"
-        )
-        record(alarm.video.scene_id, user, done)
-        events.verdict_given(alarm, user, decision)
-        if alarm.verdict != decision:
-            text = f"{done}; you had marked it {alarm.verdict}"
-            notify(authors, user, alarm.video.scene_id, text, alarm.get_absolute_url())
-    alarm.verdict = decision
+        _set_verdict(alarm, user, decision, held)
 
 
 def give(alarm: Alarm, user: User, decision: str, was: str) -> None:
@@ -59,7 +47,23 @@ def give(alarm: Alarm, user: User, decision: str, was: str) -> None:
         theirs = [each for each in without(held, user) if each.author in supporters(held)]
         if theirs and alarm.verdict not in (was, decision):
             raise ConflictError(theirs[-1])
-        judge(alarm, user, decision)
+        _set_verdict(alarm, user, decision, held)
+
+
+def _set_verdict(alarm: Alarm, user: User, decision: str, held: list[Verdict]) -> None:
+    """Put the verdict after those that people hold. The caller is `changing` the scene."""
+    earlier = decision_of(held)
+    authors = supporters(held)
+    if earlier == decision and (not decision or user in authors):
+        return
+    put_on(parts_of(alarm), Verdict, author=user, decision=decision)
+    done = f"marked {alarm.title} as {decision}" if decision else f"took back the verdict on {alarm.title}"
+    record(alarm.video.scene_id, user, done)
+    events.verdict_given(alarm, user, decision)
+    if earlier != decision:
+        text = f"{done}; you had marked it {earlier}"
+        notify(authors, user, alarm.video.scene_id, text, alarm.get_absolute_url())
+    alarm.verdict = decision
 
 
 def take_back(alarm: Alarm, user: User) -> None:
