@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -183,7 +184,7 @@ class Explanation:
                 waiting += [(row + down, column + across) for down, across in product((-1, 0, 1), repeat=2)]
         return found
 
-    @property
+    @cached_property
     def subject_box(self) -> Box:
         """The box around the whole subject. Trouble with the camera is of the whole picture."""
         return box_around(self.subject, self.grid) if self.top_cells else self.grid
