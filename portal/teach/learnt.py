@@ -31,7 +31,9 @@ def learnt(reference: Reference, excluding: list[Segment], period: str = "") -> 
     """`excluding` has the spans that drafts are taking out of it."""
     from xvad_engine.explain.overview import overview  # slow to import
 
-    model, recipe = model_of(reference).during(period), reference.recipe
+    whole = model_of(reference)
+    model = whole.during(period)
+    recipe = reference.recipe
     hashes = {segment.sha256 for segment in (*model.segments, *recipe.lessons, *recipe.excluded)}
     videos = {video.sha256: video for video in reference.scene.videos.filter(sha256__in=hashes)}
     cells, size = overview(model), (model.settings.width, model.settings.height)
@@ -89,7 +91,7 @@ def learnt(reference: Reference, excluding: list[Segment], period: str = "") -> 
             )
         ],
         "lessons": [shown(lesson) for lesson in recipe.lessons],
-        "lapsed": [lesson for lesson in recipe.lessons if lesson not in model_of(reference).segments],
+        "lapsed": [lesson for lesson in recipe.lessons if lesson not in whole.segments],
         "excluded": [shown(span) for span in recipe.excluded],
         "zones": recipe.zones,
         "stops": stops(reference),
