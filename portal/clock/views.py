@@ -1,4 +1,3 @@
-import json
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
@@ -42,7 +41,7 @@ def _page(
         "scene": scene,
         "status": scene_status(scene),
         "values": values,
-        "shown": json.dumps(saved),
+        "shown": saved,
         "zones": zones.zone_names(),
         "metadata_clocks": MetadataClock.choices,
         "rows": [*values["periods"], *forms.BLANK_ROWS],

@@ -7,6 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import EmailField
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from portal.teams import audit
@@ -74,7 +75,7 @@ def end_tokens(user: User) -> int:
 
 
 def count_tokens(count: int) -> str:
-    return "1 API token" if count == 1 else f"{count} API tokens"
+    return f"{count} API token{pluralize(count)}"
 
 
 def user_of_token(secret: str) -> User | None:
