@@ -1,7 +1,5 @@
 """Label tables that LibreOffice Calc really saved, set up as in Germany, where decimals follow a comma."""
 
-import os
-import shutil
 import subprocess
 
 import numpy as np
@@ -9,6 +7,7 @@ import pytest
 
 from tests.footage.test_labels import TRUTH, understood
 from tests.support.footage import Recorder
+from tests.support.services import require
 from xvad_engine import InputError
 
 GERMAN = """<?xml version="1.0"?>
@@ -41,8 +40,7 @@ TYPED = SAY_THE_TRUTH | {
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     """Return a folder that holds each table in each format. A start of LibreOffice saves only one format."""
-    if not shutil.which("soffice"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("LibreOffice's soffice is not on the PATH")
+    require("soffice")
     typed = tmp_path_factory.mktemp("typed")
     for name, text in TYPED.items():
         (typed / f"{name}.csv").write_text(text, "utf-8")

@@ -8,12 +8,12 @@ import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
 
-import pytest
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.browser import find_chromium
 from tests.support.server import PASSWORD
+from tests.support.services import require
 
 WAIT_SECONDS = 60
 WINDOW = (1280, 1000)
@@ -33,34 +33,31 @@ FIND = """const [selector, text] = arguments;
 """
 
 
-def require(*names):
-    """Return the path of the first of these programs that is installed. With none, skip, or fail in CI."""
-    for name in names:
-        if path := shutil.which(name):
-            return path
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+def path_of(program):
+    require(program)
+    return shutil.which(program)
 
 
 # Selenium is always given the driver's path, so it never runs Selenium Manager, which downloads things.
 def start_chromium(stack):
     options = webdriver.ChromeOptions()
-    options.binary_location = require(find_chromium() or "chromium")
+    options.binary_location = path_of(find_chromium() or "chromium")
     for argument in ("--headless", "--no-sandbox", "--disable-background-networking", CHROMIUM_OFFLINE):
         options.add_argument(argument)
-    return webdriver.Chrome(options, webdriver.ChromeService(require("chromedriver")))
+    return webdriver.Chrome(options, webdriver.ChromeService(path_of("chromedriver")))
 
 
 def start_firefox(stack):
     options = webdriver.FirefoxOptions()
-    options.binary_location = require("firefox", "firefox-esr")
+    options.binary_location = shutil.which("firefox") or path_of("firefox-esr")
     options.add_argument("--headless")
     for name, value in FIREFOX_OFFLINE.items():
         options.set_preference(name, value)
-    return webdriver.Firefox(options, webdriver.FirefoxService(require("geckodriver")))
+    return webdriver.Firefox(options, webdriver.FirefoxService(path_of("geckodriver")))
 
 
 def start_webkit(stack):
-    driver = require("WebKitWebDriver")
+    driver = path_of("WebKitWebDriver")
     env = os.environ | {
         "DISPLAY": stack.enter_context(virtual_display()),
         "GDK_BACKEND": "x11",
@@ -74,7 +71,7 @@ def start_webkit(stack):
 @contextmanager
 def virtual_display():
     """Run an X server, as WebKit has no headless mode, and give its name."""
-    command = [require("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x1100x24"]
+    command = [path_of("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x1100x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield f":{int(server.stdout.readline())}"
